@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Shared by the scripts in tools/: installs conda environments and builds, all under .ensgen/.
+# Everything here prints to standard error only.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+home=${ENSGEN_HOME:-$root/.ensgen}
+build=$home/build
+
+# Runs a command while no other script of this checkout installs or builds.
+exclusively() {
+  mkdir -p "$home"
+  (
+    flock 9 2>/dev/null || true # Some cluster file systems have no locks.
+    "$@"
+  ) 9>"$home/lock" >&2 </dev/null
+}
+
+conda_client() {
+  local client
+  for client in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
+    if [[ -n $client ]] && command -v "$client"; then return; fi
+  done
+  cat >&2 <<'MESSAGE'
+ensgen installs its dependencies with micromamba, mamba or conda, and none is on PATH.
+micromamba is one file and needs no root:
+
+    "${SHELL}" <(curl -L https://micro.mamba.pm/install.sh)
+
+Then open a new shell and try again. To build against your own libraries, see docs/building.md.
+MESSAGE
+  return 1
+}
+
+# install_environment NAME FILE: makes $home/NAME match the environment file.
+install_environment() {
+  local prefix=$home/$1 file=$2 client
+  # The stamp holds the prefix too, because an environment does not survive a move.
+  local wanted
+  wanted=$(echo "$prefix" && cat "$file")
+  if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then return; fi
+  client=$(conda_client)
+  echo "Installing ${file#"$root"/} into $prefix"
+  rm -rf "$prefix"
+  if [[ $1 == env ]]; then rm -rf "$build"; fi
+  if ! "$client" env create --yes --quiet --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
+    cat "$prefix.log"
+    return 1
+  fi
+  echo "$wanted" >"$prefix/.installed"
+}
+
+build_targets() {
+  if [[ ! -f $build/build.ninja ]]; then
+    echo "Configuring in $build"
+    if ! cmake -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$home/env" \
+      -DCMAKE_C_COMPILER="$home/env/bin/gcc" -DCMAKE_CXX_COMPILER="$home/env/bin/g++" \
+      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
+      >"$home/configure.log" 2>&1; then
+      cat "$home/configure.log"
+      return 1
+    fi
+  fi
+  if [[ $(ninja -C "$build" -n "$@") != *"no work to do"* ]]; then
+    ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" "$@"
+  fi
+}
+
+# prepare TARGET...: installs, builds, and puts ensgen and mpirun on PATH.
+prepare() {
+  exclusively install_environment env "$root/environment.yml"
+  export PATH=$build/bin:$home/env/bin:$PATH
+  export MKL_INTERFACE_LAYER=LP64,GNU
+  exclusively build_targets "$@"
+
+  if [[ $EUID -eq 0 ]]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
+  export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_policy:-:oversubscribe}
+  # On one node, probing for networks only costs seconds at each start.
+  if [[ ${SLURM_JOB_NUM_NODES:-1} -eq 1 ]]; then
+    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm}
+    export UCX_MEM_EVENTS=${UCX_MEM_EVENTS:-no}
+  fi
+}
