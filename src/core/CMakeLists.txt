@@ -1,0 +1,1 @@
+ensgen_library(core record.cpp text.cpp)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace ensgen {
+
+/// A dense row-major array. An ensemble has a row for each sample.
+template <class T>
+class Matrix {
+ public:
+  Matrix() = default;
+  Matrix(std::size_t rows, std::size_t columns)
+      : rows_(rows), columns_(columns), values_(rows * columns) {}
+  Matrix(std::size_t rows, std::size_t columns, std::vector<T> values)
+      : rows_(rows), columns_(columns), values_(std::move(values)) {
+    if (values_.size() != rows * columns) throw std::length_error("values do not fill the matrix");
+  }
+
+  std::size_t rows() const { return rows_; }
+  std::size_t columns() const { return columns_; }
+
+  T& operator()(std::size_t i, std::size_t j) { return values_[i * columns_ + j]; }
+  const T& operator()(std::size_t i, std::size_t j) const { return values_[i * columns_ + j]; }
+
+  std::span<T> values() { return values_; }
+  std::span<const T> values() const { return values_; }
+  std::span<T> row(std::size_t i) { return values().subspan(i * columns_, columns_); }
+  std::span<const T> row(std::size_t i) const { return values().subspan(i * columns_, columns_); }
+
+  void set_row(std::size_t i, std::span<const T> values) {
+    if (values.size() != columns_) throw std::length_error("values do not fill the row");
+    std::ranges::copy(values, row(i).begin());
+  }
+
+  bool operator==(const Matrix&) const = default;
+
+ private:
+  std::size_t rows_ = 0;
+  std::size_t columns_ = 0;
+  std::vector<T> values_;
+};
+
+}  // namespace ensgen

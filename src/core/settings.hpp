@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ensgen {
+
+/// The finite reals that a key accepts.
+struct RealRange {
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+  bool open_min = false;
+  bool open_max = false;
+};
+inline constexpr RealRange any_real{};
+inline constexpr RealRange positive{.min = 0, .open_min = true};
+inline constexpr RealRange non_negative{.min = 0};
+inline constexpr RealRange below_one{.min = 0, .max = 1, .open_max = true};
+
+struct CountRange {
+  std::size_t min;
+  std::size_t max;
+};
+
+/// As a fallback: the key must be given.
+inline constexpr std::nullopt_t required = std::nullopt;
+
+/// One table of a case. A part of the program states its keys, their defaults and their ranges by
+/// reading them; a key that nobody reads is unknown. Every failure is an InputError that names the
+/// file, the line and the key.
+class Settings {
+ public:
+  using Counts = std::vector<std::size_t>;
+  using Names = std::vector<std::string>;
+
+  virtual ~Settings() = default;
+
+  virtual double real(std::string_view key, std::optional<double> fallback, RealRange range) = 0;
+  virtual std::size_t count(std::string_view key, std::optional<std::size_t> fallback,
+                            CountRange range) = 0;
+  virtual Counts counts(std::string_view key, const std::optional<Counts>& fallback,
+                        CountRange range) = 0;
+  virtual std::string choice(std::string_view key, const std::optional<std::string>& fallback,
+                             const Names& allowed) = 0;
+  virtual Names choices(std::string_view key, const Names& fallback, const Names& allowed) = 0;
+
+  /// The table under a key, owned by this one; an empty table if the key is absent.
+  virtual Settings& table(std::string_view key) = 0;
+
+  /// Whether the key is given. Asking makes it a known key.
+  virtual bool has(std::string_view key) = 0;
+
+  /// Refuses a key that is not given.
+  virtual void require(std::string_view key) = 0;
+
+  /// Refuses the first key, here or below, that nothing has asked for.
+  virtual void refuse_unknown_keys() const = 0;
+
+  /// `why` continues a sentence that starts with the key.
+  [[noreturn]] virtual void refuse(std::string_view key, const std::string& why) const = 0;
+};
+
+}  // namespace ensgen

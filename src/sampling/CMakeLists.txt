@@ -1,0 +1,1 @@
+ensgen_library(sampling design.cpp distribution.cpp PUBLIC ensgen::core PRIVATE Boost::headers)

@@ -1,0 +1,84 @@
+#include "sampling/design.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <boost/random/sobol.hpp>
+
+namespace ensgen::sampling {
+namespace {
+
+std::uint64_t reversed(std::uint64_t x) {
+  x = (x & 0x5555555555555555U) << 1U | (x >> 1U & 0x5555555555555555U);
+  x = (x & 0x3333333333333333U) << 2U | (x >> 2U & 0x3333333333333333U);
+  x = (x & 0x0f0f0f0f0f0f0f0fU) << 4U | (x >> 4U & 0x0f0f0f0f0f0f0f0fU);
+  return __builtin_bswap64(x);
+}
+
+/// Owen's nested scramble as a hash, after Laine and Karras: whether a digit flips depends only on
+/// the digits before it. With the bits reversed, sums and products have just that property.
+class Scramble {
+ public:
+  explicit Scramble(Seed seed) {
+    for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = seed.child(i).bits();
+  }
+
+  std::uint64_t operator()(std::uint64_t digits) const {
+    std::uint64_t x = reversed(digits);
+    for (std::size_t i = 0; i < keys_.size(); i += 2) {
+      x += keys_[i];
+      x ^= x * (keys_[i + 1] << 1U);
+    }
+    return reversed(x);
+  }
+
+ private:
+  std::array<std::uint64_t, 8> keys_{};
+};
+
+void fill_sobol(Matrix<double>& points, std::size_t dimension, Seed seed, std::size_t first) {
+  std::vector<Scramble> scrambles;
+  scrambles.reserve(dimension);
+  for (std::size_t j = 0; j < dimension; ++j) scrambles.emplace_back(seed.child(j));
+
+  // Boost leaves out point 0, the origin, without which the sequence is not a net.
+  boost::random::sobol engine(dimension);
+  engine.seed(std::max<std::size_t>(first, 1) - 1);
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    for (std::size_t j = 0; j < dimension; ++j) {
+      points(i, j) = unit_interval(scrambles[j](first + i == 0 ? 0 : engine()));
+    }
+  }
+}
+
+}  // namespace
+
+Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std::size_t first,
+                           std::size_t count) {
+  constexpr std::size_t sobol_limit = boost::random::default_sobol_table::max_dimension;
+  const std::size_t sobol_columns = design == Design::sobol ? std::min(dimension, sobol_limit) : 0;
+
+  Matrix<double> points(count, dimension);
+  if (sobol_columns > 0) fill_sobol(points, sobol_columns, seed.child("scramble"), first);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Seed point = seed.child(first + i);
+    for (std::size_t j = sobol_columns; j < dimension; ++j) {
+      points(i, j) = unit_interval(point.child(j).bits());
+    }
+  }
+  return points;
+}
+
+Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
+                    std::size_t first, std::size_t count) {
+  Matrix<double> points = unit_points(design, seed, distributions.size(), first, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j < distributions.size(); ++j) {
+      points(i, j) = distributions[j].quantile(points(i, j));
+    }
+  }
+  return points;
+}
+
+}  // namespace ensgen::sampling

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/matrix.hpp"
+#include "core/seed.hpp"
+#include "sampling/distribution.hpp"
+
+namespace ensgen::sampling {
+
+enum class Design : std::uint8_t {
+  random,
+  /// Scrambled Sobol points. Each is uniform, and different seeds give independent sets.
+  /// Coordinates beyond the 3667 that have direction numbers are random.
+  sobol,
+};
+
+/// Points `first` to `first + count - 1` of an endless sequence in the open unit cube, a row each.
+/// A point depends only on the seed and its index, so any rank can make any stretch.
+Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std::size_t first,
+                           std::size_t count);
+
+/// The same points, mapped to independent parameters with the given distributions.
+Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
+                    std::size_t first, std::size_t count);
+
+}  // namespace ensgen::sampling

@@ -1,0 +1,1 @@
+ensgen_library(statistics moments.cpp PUBLIC ensgen::core)

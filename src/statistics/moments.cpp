@@ -1,0 +1,69 @@
+#include "statistics/moments.hpp"
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "core/error.hpp"
+
+namespace ensgen::statistics {
+namespace {
+
+void require_equal(std::size_t a, std::size_t b) {
+  if (a != b) throw std::length_error("vectors of different lengths");
+}
+
+}  // namespace
+
+Moments::Moments(const Record& saved)
+    : count_(narrow<std::size_t>(field<std::int64_t>(saved, "count"))),
+      mean_(field<std::vector<double>>(saved, "mean")),
+      squares_(field<std::vector<double>>(saved, "squares")) {}
+
+Record Moments::save() const {
+  return {{"count", narrow<std::int64_t>(count_)}, {"mean", mean_}, {"squares", squares_}};
+}
+
+void Moments::add(std::span<const double> sample) {
+  require_equal(sample.size(), mean_.size());
+  const double weight = 1 / static_cast<double>(++count_);
+  for (std::size_t i = 0; i < mean_.size(); ++i) {
+    const double step = sample[i] - mean_[i];
+    mean_[i] += weight * step;
+    squares_[i] += (1 - weight) * step * step;
+  }
+}
+
+void Moments::merge(const Moments& other) {
+  require_equal(other.mean_.size(), mean_.size());
+  if (other.count_ == 0) return;
+  const auto before = static_cast<double>(count_);
+  count_ += other.count_;
+  const double weight = static_cast<double>(other.count_) / static_cast<double>(count_);
+  for (std::size_t i = 0; i < mean_.size(); ++i) {
+    const double step = other.mean_[i] - mean_[i];
+    mean_[i] += weight * step;
+    squares_[i] += other.squares_[i] + before * weight * step * step;
+  }
+}
+
+std::vector<double> Moments::standard_deviation() const {
+  const double divisor =
+      count_ < 2 ? std::numeric_limits<double>::quiet_NaN() : static_cast<double>(count_ - 1);
+  std::vector<double> deviation = squares_;
+  for (double& value : deviation) value = std::sqrt(value / divisor);
+  return deviation;
+}
+
+double rms(std::span<const double> values) {
+  return rms_distance(values, std::vector<double>(values.size()));
+}
+
+double rms_distance(std::span<const double> a, std::span<const double> b) {
+  require_equal(a.size(), b.size());
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return std::sqrt(sum / static_cast<double>(a.size()));
+}
+
+}  // namespace ensgen::statistics
