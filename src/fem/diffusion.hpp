@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "core/problem.hpp"
+#include "fem/assembly.hpp"
+#include "fem/method.hpp"
+
+namespace ensgen::fem {
+
+/// The equation as a problem whose parameters, D1, D2, ..., are the coefficients of its regions.
+/// Solving needs a Session.
+std::unique_ptr<Problem> make_diffusion(Equation equation, const SolverOptions& options = {});
+
+}  // namespace ensgen::fem

@@ -1,0 +1,67 @@
+#include "fem/petsc.hpp"
+
+#include <format>
+#include <stdexcept>
+
+#include "core/error.hpp"
+#include "fem/session.hpp"
+
+namespace ensgen::fem {
+
+void check(PetscErrorCode code) {
+  if (code == PETSC_SUCCESS) return;
+  const char* general = nullptr;
+  const char* specific = nullptr;
+  (void)PetscErrorMessage(code, &general, &specific);
+  const char* message = specific != nullptr && *specific != '\0' ? specific : general;
+  throw std::runtime_error(std::string("PETSc: ") + (message != nullptr ? message : "error"));
+}
+
+Session::Session(const std::string& options) {
+  PETSC_COMM_WORLD = MPI_COMM_SELF;
+  check(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
+  check(PetscInitializeNoArguments());
+  check(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+  check(PetscOptionsInsertString(nullptr, options.c_str()));
+}
+
+Session::~Session() {
+  (void)PetscPopErrorHandler();
+  (void)PetscFinalize();
+}
+
+std::string petsc_version() {
+  return std::format("{}.{}.{}", PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR);
+}
+
+SharedVector::SharedVector(std::size_t size) : values_(size) {
+  check(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, narrow<PetscInt>(size), values_.data(),
+                              vec_.out()));
+}
+
+Vec SharedVector::vec() {
+  double* values = nullptr;
+  check(VecGetArray(vec_.get(), &values));
+  check(VecRestoreArray(vec_.get(), &values));
+  return vec_.get();
+}
+
+void use_cholesky(PC pc, bool supernodal) {
+  check(PCSetType(pc, PCCHOLESKY));
+  check(PCFactorSetZeroPivot(pc, 0));  // Absolute, so it would mistake a small D for singular.
+  if (supernodal && PetscDefined(HAVE_SUITESPARSE)) {
+    check(PCFactorSetMatSolverType(pc, MATSOLVERCHOLMOD));
+    return;
+  }
+  Mat matrix = nullptr;
+  PetscInt size = 0;
+  PetscBool dense = PETSC_FALSE;
+  check(PCGetOperators(pc, nullptr, &matrix));
+  check(MatGetSize(matrix, &size, nullptr));
+  check(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(matrix), MATSEQDENSE, &dense));
+  if (dense == PETSC_TRUE) return;
+  const bool minimum_degree = size < 5000 && PetscDefined(HAVE_SUITESPARSE);
+  check(PCFactorSetMatOrderingType(pc, minimum_degree ? MATORDERINGAMD : MATORDERINGND));
+}
+
+}  // namespace ensgen::fem

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+namespace ensgen::fem {
+
+/// Keeps PETSc running on this rank alone; nothing in `fem` is collective. MPI must be running.
+/// A session outlives every problem that has solved, and all stay on one thread.
+class Session {
+ public:
+  /// `options` are in PETSc's own syntax, such as "-ksp_type cg -pc_type hypre".
+  explicit Session(const std::string& options = "");
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+};
+
+std::string petsc_version();
+
+}  // namespace ensgen::fem

@@ -1,0 +1,178 @@
+#include "fem/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <stdexcept>
+#include <string>
+
+#include "core/error.hpp"
+
+namespace ensgen::fem {
+namespace {
+
+constexpr double iterative_tolerance = 1e-13;
+
+// Models of each method's seconds a solve, fitted on one core. Only their ratios matter.
+
+double cholesky_seconds(double n, std::size_t dimension) {
+  return dimension == 2 ? 3e-9 * n * std::sqrt(n) : 8e-10 * n * n;
+}
+
+double supernodal_seconds(double n, std::size_t dimension) {
+  return dimension == 2 ? 2e-7 * n + 1.4e-9 * n * std::sqrt(n) : 7e-7 * n + 1.1e-10 * n * n;
+}
+
+double multigrid_seconds(double n, std::size_t dimension) {
+  return (dimension == 2 ? 1.2e-6 : 3.5e-6) * n + 1e-4;
+}
+
+/// With the set-up spread over the planned solves.
+double condensation_seconds(const Partition& parts, std::size_t dimension, std::size_t solves) {
+  const auto entries = static_cast<double>(parts.schur_entries());
+  const auto longest = static_cast<double>(parts.longest_border());
+  const auto interior = static_cast<double>(parts.interior.size());
+  const auto interface = static_cast<double>(parts.interface.size());
+  const double region = interior / static_cast<double>(parts.borders.size());
+  const double sweep = interior * (dimension == 2 ? 1.2e-9 * std::log2(region + 2)  //
+                                                  : 4e-9 * std::cbrt(region));
+  const double dense = 1.5e-9 * interface * interface + 6e-12 * std::pow(interface, 3);
+  const double sparse = (dimension == 2 ? 1.2e-8 : 5e-8) * entries + 1e-7 * interface;
+  const double setup = longest * sweep + 1e-7 * entries + 2e-7 * interior;
+  // A run on many ranks sets up on each, so even a long one cannot carry any set-up.
+  const auto carried_by = static_cast<double>(std::clamp<std::size_t>(solves, 1, 1000));
+  return 2 * sweep + (parts.schur_is_dense() ? dense : sparse) + setup / carried_by;
+}
+
+std::pair<double, Method> best_plain_method(std::size_t unknowns, std::size_t dimension) {
+  const auto n = static_cast<double>(unknowns);
+  return std::min({std::pair(cholesky_seconds(n, dimension), Method::cholesky),
+                   std::pair(supernodal_seconds(n, dimension), Method::supernodal),
+                   std::pair(multigrid_seconds(n, dimension), Method::multigrid)});
+}
+
+bool user_configures_preconditioner() {
+  char* text = nullptr;
+  check(PetscOptionsGetAll(nullptr, &text));
+  const std::string options = text;
+  check(PetscFree(text));
+  return options.find("-pc_") != std::string::npos;
+}
+
+double max_norm(SharedVector& vector) {
+  double norm = 0;
+  check(VecNorm(vector.vec(), NORM_INFINITY, &norm));
+  return norm;
+}
+
+}  // namespace
+
+double plain_solve_seconds(std::size_t unknowns, std::size_t dimension) {
+  return best_plain_method(unknowns, dimension).first;
+}
+
+Solver::Solver(const System& system, const SolverOptions& options)
+    : lift_(system.lift),
+      load_(system.load),
+      matrix_(system.matrix, load_.size()),
+      right_(load_.size()),
+      solution_(load_.size()),
+      residual_(load_.size()),
+      scratch_(load_.size()) {
+  check(KSPCreate(PETSC_COMM_SELF, ksp_.out()));
+  check(KSPSetOperators(ksp_.get(), matrix_.mat(), matrix_.mat()));
+  check(KSPSetTolerances(ksp_.get(), iterative_tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
+  choose_method(system, options);
+  try {
+    check(KSPSetFromOptions(ksp_.get()));
+  } catch (const std::runtime_error& error) {
+    throw InputError(error.what());
+  }
+  // Either of these would make a solution depend on what its rank solved before.
+  check(KSPSetInitialGuessNonzero(ksp_.get(), PETSC_FALSE));
+  check(KSPSetReusePreconditioner(ksp_.get(), PETSC_FALSE));
+
+  double asked = 0;
+  check(KSPGetTolerances(ksp_.get(), &asked, nullptr, nullptr, nullptr));
+  tolerance_ = std::max(1e-10, 100 * asked);
+}
+
+void Solver::choose_method(const System& system, const SolverOptions& options) {
+  const bool overridden = user_configures_preconditioner();
+  const bool automatic = options.method == Method::automatic;
+  auto [seconds, method] = best_plain_method(load_.size(), system.dimension);
+  if (!automatic) method = options.method;
+
+  if (!overridden && (automatic || method == Method::condensation)) {
+    Partition parts(system);
+    if (!parts.interior.empty() && !parts.interface.empty() &&
+        (!automatic ||
+         condensation_seconds(parts, system.dimension, options.planned_solves) < seconds)) {
+      condensation_ = std::make_unique<Condensation>(std::move(parts));
+    }
+  }
+
+  PC pc = nullptr;
+  check(KSPGetPC(ksp_.get(), &pc));
+  const bool multigrid = !condensation_ && method == Method::multigrid;
+  if (condensation_) {
+    condensation_->install(pc);
+  } else if (multigrid) {
+    check(PCSetType(pc, PetscDefined(HAVE_HYPRE) ? PCHYPRE : PCGAMG));
+  } else {
+    use_cholesky(pc, method == Method::supernodal);
+  }
+  // The user's preconditioner need not be exact, so it gets an iteration around it.
+  check(KSPSetType(ksp_.get(), multigrid || overridden ? KSPCG : KSPPREONLY));
+}
+
+std::span<const double> Solver::solve(std::span<const double> coefficients) {
+  // Scaling the equation keeps the units of D out of every threshold.
+  const auto [smallest, largest] = std::ranges::minmax(coefficients);
+  coefficients_.assign(coefficients.begin(), coefficients.end());
+  for (double& coefficient : coefficients_) coefficient /= largest;
+  for (std::size_t i = 0; i < load_.size(); ++i) right_[i] = load_[i] / largest;
+  for (const Term& term : lift_) right_[term.row] -= coefficients_[term.region] * term.weight;
+
+  matrix_.assemble(coefficients_);
+  if (condensation_) condensation_->factorise(coefficients_);
+  check(KSPSolve(ksp_.get(), right_.vec(), solution_.vec()));
+  verify();
+  if (largest > 1e6 * smallest) verify_rounding();
+  return solution_.values();
+}
+
+/// A direct solver always claims success, so the true residual is checked too. Each row is divided
+/// by its diagonal, which gives it the units of u wherever D is small.
+void Solver::verify() {
+  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+  check(KSPGetConvergedReason(ksp_.get(), &reason));
+  if (reason < 0) {
+    throw std::runtime_error(
+        std::format("the solve did not converge ({})", KSPConvergedReasons[reason]));
+  }
+  check(MatMult(matrix_.mat(), solution_.vec(), residual_.vec()));
+  check(MatGetDiagonal(matrix_.mat(), scratch_.vec()));
+  const double limit = tolerance_ * max_norm(solution_);
+  bool small = std::isfinite(limit);
+  for (std::size_t i = 0; i < residual_.size(); ++i) {
+    residual_[i] -= right_[i];
+    small &= std::abs(residual_[i]) <= limit * scratch_[i];
+  }
+  if (!small) throw std::runtime_error("the solve did not converge (its residual is too large)");
+}
+
+/// A good conductor inside a poor one loses digits that no residual shows. Solving for the
+/// residual, which is rounding noise by now, estimates how many.
+void Solver::verify_rounding() {
+  check(KSPSolve(ksp_.get(), residual_.vec(), scratch_.vec()));
+  const double error = max_norm(scratch_);
+  const double size = max_norm(solution_);
+  if (std::isnan(error) || error > std::max(1e-5, tolerance_) * size) {
+    throw std::runtime_error(std::format(
+        "the coefficients differ too much for double precision (relative error about {:.0e})",
+        error / size));
+  }
+}
+
+}  // namespace ensgen::fem
