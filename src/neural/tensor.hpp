@@ -1,0 +1,49 @@
+#pragma once
+
+#include <ATen/core/Generator.h>
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <ATen/core/Tensor.h>
+
+#include "core/matrix.hpp"
+#include "core/seed.hpp"
+
+namespace ensgen::neural {
+
+/// Every tensor here is float32 and outside autograd, with a row for each sample.
+using Tensor = at::Tensor;
+
+Tensor to_tensor(const Matrix<double>& matrix, at::Device device);
+
+/// T is float or double.
+template <class T>
+Matrix<T> to_matrix(const Tensor& tensor);
+
+/// A random stream of its own, so that nothing depends on LibTorch's global one.
+at::Generator make_random(Seed seed, at::Device device);
+
+/// Memory that is allocated at the first step and reused by the later ones.
+class Buffer {
+ public:
+  /// Its values are unspecified.
+  Tensor& shaped(at::IntArrayRef sizes, const Tensor& on_device_of);
+  Tensor& like(const Tensor& other) { return shaped(other.sizes(), other); }
+  Tensor& get() { return tensor_; }
+
+ private:
+  Tensor tensor_;
+};
+
+/// While it lives, this thread skips autograd's bookkeeping and rounds subnormal numbers to zero.
+/// Decaying weights and moments reach them, and many processors then run many times slower.
+class FastMode {
+ public:
+  FastMode();
+  FastMode(const FastMode&) = delete;
+  FastMode& operator=(const FastMode&) = delete;
+  ~FastMode();
+
+ private:
+  at::AutoDispatchBelowADInplaceOrView below_autograd_;
+};
+
+}  // namespace ensgen::neural
