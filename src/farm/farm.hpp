@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "farm/work.hpp"
+#include "farm/world.hpp"
+
+namespace ensgen::farm {
+
+/// The master's side of the farm, while every other rank is in `serve`. It hands tasks to
+/// whichever rank is free, itself included, and knows nothing of what they mean.
+///
+/// The master has three threads, so that none of its duties delays another: one dispatches to the
+/// workers, one computes as a worker does, and the caller's collects the answers.
+class Farm {
+ public:
+  Farm(const World& world, MakeWork make_work);
+  Farm(const Farm&) = delete;
+  Farm& operator=(const Farm&) = delete;
+  /// Dismisses the workers.
+  ~Farm();
+
+  /// Sets what each rank makes its Work from. Call it once, before the first `run`.
+  void brief(Bytes briefing);
+
+  void submit(Job job);
+
+  /// Returns when every job is collected. After the first exception, on any rank or in a callback,
+  /// nothing more starts and running tasks are cancelled at their next tick. Answers that were
+  /// finished are still collected, and then that one exception is thrown.
+  void run();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ensgen::farm

@@ -1,0 +1,35 @@
+#include "farm/protocol.hpp"
+
+namespace ensgen::farm {
+
+void put_list(Bytes& bytes, const std::vector<Bytes>& items) {
+  put<std::uint64_t>(bytes, items.size());
+  for (const Bytes& item : items) put_text(bytes, item);
+}
+
+std::vector<Bytes> read_list(ByteReader& reader) {
+  std::vector<Bytes> items(reader.number<std::uint64_t>());
+  for (Bytes& item : items) item = reader.text();
+  return items;
+}
+
+Bytes pack(const Report& report) {
+  Bytes bytes;
+  put(bytes, report.state);
+  put(bytes, report.tasks);
+  put(bytes, report.seconds);
+  put_list(bytes, report.answers);
+  put_text(bytes, report.error);
+  return bytes;
+}
+
+Report unpack_report(std::string_view bytes) {
+  ByteReader reader(bytes);
+  return {.state = reader.number<Report::State>(),
+          .tasks = reader.number<double>(),
+          .seconds = reader.number<double>(),
+          .answers = read_list(reader),
+          .error = std::string(reader.text())};
+}
+
+}  // namespace ensgen::farm

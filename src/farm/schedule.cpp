@@ -1,0 +1,31 @@
+#include "farm/schedule.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ensgen::farm {
+
+void Schedule::add(Job job) {
+  if (job.count == 0) return;
+  const double urgency = job.seconds + job.holds_up;
+  waiting_.emplace(urgency, std::make_shared<Ticket>(Ticket{std::move(job)}));
+}
+
+Batch Schedule::take() {
+  const std::shared_ptr<Ticket> ticket = waiting_.begin()->second;
+  const std::size_t fair_share = (ticket->job.count - ticket->next) / (2 * ranks_);
+  Batch batch{ticket, ticket->next, std::clamp<std::size_t>(fair_share, 1, ticket->batch_size)};
+  ticket->next += batch.count;
+  if (ticket->next == ticket->job.count) waiting_.erase(waiting_.begin());
+  return batch;
+}
+
+void Schedule::observe(const Batch& batch, double seconds) {
+  constexpr double aim = 0.1;
+  constexpr double most_growth = 8;  // One quick task says little about the next thousand.
+  const double growth = seconds * most_growth > aim ? aim / seconds : most_growth;
+  batch.ticket->batch_size =
+      std::max<std::size_t>(1, static_cast<std::size_t>(growth * static_cast<double>(batch.count)));
+}
+
+}  // namespace ensgen::farm

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "farm/protocol.hpp"
+#include "farm/work.hpp"
+
+namespace ensgen::farm {
+
+/// Does batches, on a worker and on the master alike. No exception of the Work escapes it.
+class Worker {
+ public:
+  /// Takes each report. It returns whether to go on.
+  using Deliver = std::function<bool(Report)>;
+
+  Worker(MakeWork make_work, Bytes briefing);
+
+  /// Reports several times a second, with the answers so far, and once more at the end.
+  void run(const std::vector<Bytes>& requests, const Deliver& deliver);
+
+ private:
+  MakeWork make_work_;
+  Bytes briefing_;
+  Work work_;
+};
+
+/// What every rank but the master calls. Returns when the master's Farm is destroyed.
+void serve(const MakeWork& make_work);
+
+}  // namespace ensgen::farm

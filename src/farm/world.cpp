@@ -1,0 +1,66 @@
+#include "farm/world.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <iostream>
+#include <stdexcept>
+#include <string_view>
+
+#include <boost/thread/thread_only.hpp>
+
+namespace ensgen::farm {
+
+void check(int code) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  throw std::runtime_error("MPI: " + std::string(text.data(), length));
+}
+
+World::World() {
+  // On the master, one thread dispatches while another calls libraries that use MPI themselves.
+  int provided = 0;
+  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided));
+  check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
+  check(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  if (provided < MPI_THREAD_MULTIPLE) abort("this MPI library lacks MPI_THREAD_MULTIPLE");
+
+  MPI_Comm node = MPI_COMM_NULL;
+  check(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+  check(MPI_Comm_size(node, &ranks_on_this_node_));
+  check(MPI_Comm_free(&node));
+}
+
+World::~World() { MPI_Finalize(); }
+
+void World::abort(const std::string& message) {
+  std::cerr << "ensgen: " << message << '\n';
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  std::abort();
+}
+
+int cores_on_this_node() {
+  const int physical = std::max(1, static_cast<int>(boost::thread::physical_concurrency()));
+  int allotted = physical;
+  if (const char* value = std::getenv("SLURM_CPUS_ON_NODE")) {
+    const std::string_view text = value;
+    std::from_chars(text.begin(), text.end(), allotted);
+  }
+  return std::min(physical, allotted);
+}
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  check(MPI_Get_library_version(text.data(), &length));
+  const std::string full = text.data();
+  return full.substr(0, full.find_first_of(",\n"));
+}
+
+}  // namespace ensgen::farm
