@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/matrix.hpp"
+
+namespace ensgen::store {
+
+struct NumberTable {
+  std::vector<std::string> header;  // as written, with the columns that were not asked for
+  Matrix<double> values;            // a column for each name asked for, in that order
+  std::vector<std::size_t> lines;   // where each row stands in the file, from 1
+};
+
+/// Reads the named columns of a table as people and spreadsheets save one. The header is the first
+/// row that holds every name, in any order and letter case, and it decides the separator. Titles
+/// above it, empty rows and other columns are passed over.
+///
+/// Anything unclear is an InputError that names `file` and the line.
+NumberTable read_columns(std::string_view text, const std::string& file,
+                         const std::vector<std::string>& names);
+
+}  // namespace ensgen::store

@@ -1,0 +1,45 @@
+#include "store/ensemble_file.hpp"
+
+#include <format>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "store/table.hpp"
+
+namespace ensgen::store {
+
+EnsembleFile::EnsembleFile(std::filesystem::path path)
+    : path_(std::move(path)), is_csv_(folded(path_.extension().string()) == ".csv") {
+  const std::string extension = folded(path_.extension().string());
+  if (!is_csv_ && extension != ".h5" && extension != ".hdf5") {
+    throw InputError(std::format("{}: the output's name must end in .csv or .h5", path_.string()));
+  }
+  if (std::filesystem::is_directory(path_)) {
+    throw InputError(std::format("{} is a folder, but the output is one file", path_.string()));
+  }
+}
+
+void EnsembleFile::write(const Matrix<double>& coordinates, const Rows& solutions,
+                         const Record& extra) const {
+  if (!is_csv_) {
+    write_hdf5(path_, [&](Hdf5Writer& file) {
+      file.write("", extra);
+      file.write("", Record{{"coordinates", coordinates}});
+      file.write("solutions", solutions);
+    });
+    return;
+  }
+  Table table;
+  for (std::size_t axis = 0; axis < coordinates.columns(); ++axis) {
+    std::vector<double> cells(coordinates.rows());
+    for (std::size_t node = 0; node < cells.size(); ++node) cells[node] = coordinates(node, axis);
+    table.push_back({std::string(1, "xyz"[axis]), std::move(cells)});
+  }
+  for (std::size_t sample = 0; sample < solutions.count; ++sample) {
+    table.push_back({std::format("u{}", sample + 1), solutions.row(sample)});
+  }
+  write_csv(path_, table);
+}
+
+}  // namespace ensgen::store

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/matrix.hpp"
+#include "core/record.hpp"
+#include "store/hdf5_writer.hpp"
+
+namespace ensgen::store {
+
+/// Where an ensemble goes: CSV with a row for each node, or HDF5 with a row for each sample.
+class EnsembleFile {
+ public:
+  /// Throws InputError unless the name ends in .csv, .h5 or .hdf5.
+  explicit EnsembleFile(std::filesystem::path path);
+
+  /// HDF5 is streamed, and takes `extra` too. CSV needs the whole ensemble in memory.
+  void write(const Matrix<double>& coordinates, const Rows& solutions, const Record& extra) const;
+
+ private:
+  std::filesystem::path path_;
+  bool is_csv_;
+};
+
+}  // namespace ensgen::store

@@ -1,0 +1,84 @@
+#include "store/hdf5_writer.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include <highfive/H5File.hpp>
+#include <highfive/H5Utility.hpp>
+
+#include "store/files.hpp"
+
+namespace ensgen::store {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+
+template <class T>
+void store(HighFive::Group& group, const std::string& name, const T& scalar) {
+  group.createAttribute(name, scalar);
+}
+
+template <class T>
+void store(HighFive::Group& group, const std::string& name, const std::vector<T>& values) {
+  group.createDataSet(name, values);
+}
+
+template <class T>
+void store(HighFive::Group& group, const std::string& name, const Matrix<T>& matrix) {
+  group.createDataSet<T>(name, HighFive::DataSpace({matrix.rows(), matrix.columns()}))
+      .write_raw(matrix.values().data());
+}
+
+template <class Variant>
+void store_at(HighFive::File& file, const std::filesystem::path& path, const Variant& value) {
+  const std::string parent = path.parent_path();
+  HighFive::Group group = file.exist(parent) ? file.getGroup(parent) : file.createGroup(parent);
+  std::visit([&](const auto& held) { store(group, path.filename().string(), held); }, value);
+}
+
+std::filesystem::path rooted(const std::string& name) { return std::filesystem::path("/") / name; }
+
+/// Nobody else knows the partial file, and some cluster file systems cannot lock.
+struct WithoutLocks {
+  static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
+};
+
+}  // namespace
+
+void Hdf5Writer::write(const std::string& group, const Record& record) {
+  for (const auto& [name, value] : record) store_at(*file_, rooted(group) / name, value);
+}
+
+void Hdf5Writer::write(const std::string& group, const Table& table) {
+  for (const Column& column : table) store_at(*file_, rooted(group) / column.name, column.cells);
+}
+
+void Hdf5Writer::write(const std::string& dataset, const Rows& rows) {
+  const HighFive::DataSet target =
+      file_->createDataSet<double>(dataset, HighFive::DataSpace({rows.count, rows.columns}));
+  const std::size_t rows_at_once = 1 + (std::size_t{1} << 16U) / rows.columns;
+  for (std::size_t first = 0; first < rows.count; first += rows_at_once) {
+    Matrix<double> block(std::min(rows_at_once, rows.count - first), rows.columns);
+    for (std::size_t i = 0; i < block.rows(); ++i) block.set_row(i, rows.row(first + i));
+    target.select({first, 0}, {block.rows(), block.columns()}).write_raw(block.values().data());
+  }
+}
+
+void write_hdf5(const std::filesystem::path& path, const std::function<void(Hdf5Writer&)>& fill) {
+  publish(path, [&](const std::filesystem::path& partial) {
+    const HighFive::SilenceHDF5 errors_become_exceptions;
+    HighFive::FileAccessProps access;
+    access.add(WithoutLocks{});
+    HighFive::File file(partial.string(), HighFive::File::Truncate, access);
+    Hdf5Writer writer(file);
+    writer.write("", Record{{"format_version", format_version}});
+    fill(writer);
+    file.flush();
+  });
+}
+
+std::string hdf5_version() {
+  return std::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
+}
+
+}  // namespace ensgen::store

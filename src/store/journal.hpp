@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "core/record.hpp"
+#include "core/tick.hpp"
+#include "store/files.hpp"
+
+namespace ensgen::store {
+
+/// Finished work, by key, in a file that only grows. An HDF5 file that is killed in mid-write can
+/// lose everything; here each entry carries checksums, so a kill or a bad sector costs only the
+/// entry that it hits. docs/files.md gives the layout.
+///
+/// Any thread may read while one appends.
+class Journal {
+ public:
+  /// Opens or creates the file and its folder, and holds its lock. Throws InputError if that is
+  /// impossible, if another run has it, or if it is some other kind of file.
+  explicit Journal(const std::filesystem::path& path);
+
+  std::size_t size() const;
+  bool contains(const std::string& key) const;
+  Record read(const std::string& key) const;
+
+  /// Takes an encoded Record, which replaces any earlier one under that key.
+  void append(const std::string& key, std::string_view record);
+
+ private:
+  struct Extent {
+    std::size_t offset;
+    std::size_t size;
+  };
+
+  void lock() const;
+  void scan();
+  std::size_t next_marker(std::size_t offset) const;
+
+  File file_;
+  std::size_t end_ = 0;
+  Stopwatch since_sync_;
+  mutable std::mutex mutex_;
+  std::unordered_map<std::string, Extent> index_;
+};
+
+}  // namespace ensgen::store

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace ensgen::store {
+
+/// The decimal mark, '.' or ',', that this number proves its writer to use. "0,5" and "1.234,5"
+/// prove a comma; "12" and "1,234" prove nothing.
+std::optional<char> proven_decimal_mark(std::string_view number);
+
+/// Reads a finite number with the given decimal mark. The other mark may group thousands. A plus
+/// sign, a typographic minus and Fortran's `D` exponent are understood.
+std::optional<double> read_number(std::string_view number, char decimal_mark);
+
+}  // namespace ensgen::store
