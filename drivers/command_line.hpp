@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiment/invocation.hpp"
+
+namespace ensgen::drivers {
+
+struct CommandLine {
+  std::string command;
+  experiment::Invocation invocation;
+  /// Set if the user asked only for text: help or the version.
+  std::optional<std::string> reply;
+};
+
+/// Takes the words after the program's name. Throws InputError.
+CommandLine parse_command_line(const std::vector<std::string>& words);
+
+}  // namespace ensgen::drivers

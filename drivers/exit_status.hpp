@@ -1,0 +1,31 @@
+#pragma once
+
+#include <exception>
+#include <iostream>
+#include <new>
+#include <string>
+
+#include "core/error.hpp"
+
+namespace ensgen::drivers {
+
+/// Runs `body`, and turns an exception into one message and the exit status.
+template <class Body>
+int exit_status_of(const Body& body) {
+  const auto report = [](const std::string& message, int status) {
+    std::cerr << "ensgen: " + message + '\n';
+    return status;
+  };
+  try {
+    body();
+    return 0;
+  } catch (const InputError& error) {
+    return report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}
+
+}  // namespace ensgen::drivers

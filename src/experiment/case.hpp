@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "core/seed.hpp"
+#include "neural/beta_vae.hpp"
+#include "sampling/design.hpp"
+
+namespace ensgen::experiment {
+
+struct ProblemCase {
+  /// Takes the number of solves that the run plans, which may decide the solver.
+  std::function<std::unique_ptr<Problem>(std::size_t planned_solves)> make;
+  /// One for each parameter.
+  std::vector<sampling::Distribution> distributions;
+};
+
+struct StudyCase {
+  std::vector<std::size_t> sizes;  // ascending
+  std::size_t datasets = 0;
+  std::size_t generated = 0;
+  std::size_t repetitions = 0;
+  std::size_t reference = 0;
+  sampling::Design reference_design = sampling::Design::sobol;
+  std::vector<std::string> generators;
+};
+
+/// The options of any generator. Each alternative has a `make_generator` in its namespace.
+using GeneratorOptions = std::variant<neural::BetaVaeOptions>;
+
+/// A case file, checked in full.
+struct Case {
+  Seed seed{0};
+  ProblemCase problem;
+  StudyCase study;
+  std::map<std::string, GeneratorOptions> generators;
+  /// TOML with a line for every key, defaults included. Reading it gives this case again.
+  std::string resolved;
+
+  /// The lines of `resolved` that start with the prefix.
+  std::string lines(std::string_view prefix) const;
+
+  /// What decides every solve: the problem and the seed.
+  std::string identity() const { return lines("problem.") + lines("seed "); }
+};
+
+/// Throws InputError, naming the file, the line and the key.
+Case read_case(std::string_view text, const std::string& file,
+               const std::vector<std::string>& overrides = {});
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,79 @@
+#include "experiment/plan.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+namespace ensgen::experiment {
+
+Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
+  auto stage = std::ranges::find(stages_, step.stage, &Stage::name);
+  if (stage == stages_.end()) stage = stages_.insert(stage, Stage{.name = step.stage});
+
+  std::vector<std::size_t> missing;
+  for (std::size_t task = 0; task < step.count; ++task) {
+    stage->total += step.units(task);
+    if (journal_->contains(step.key(task))) {
+      stage->reused += step.units(task);
+    } else {
+      missing.push_back(task);
+      stage->work += step.seconds;
+    }
+  }
+
+  const StepId id = nodes_.size();
+  (after ? nodes_.at(*after).followers : roots_).push_back(id);
+  nodes_.push_back({.step = std::move(step),
+                    .stage = static_cast<std::size_t>(stage - stages_.begin()),
+                    .missing = std::move(missing)});
+  return id;
+}
+
+std::vector<Stage> Plan::run() {
+  ProgressLine progress(std::cerr, isatty(STDERR_FILENO) != 0);
+  for (const StepId root : roots_) start(nodes_[root], progress);
+  farm_->run();
+  progress.finish(stages_);
+  return stages_;
+}
+
+double Plan::chain_after(const Node& node) const {
+  double longest = 0;
+  for (const StepId id : node.followers) {
+    const Node& next = nodes_[id];
+    longest = std::max(longest, (next.missing.empty() ? 0 : next.step.seconds) + chain_after(next));
+  }
+  return longest;
+}
+
+void Plan::start(Node& node, ProgressLine& progress) {
+  const auto start_followers = [this, &node, &progress] {
+    for (const StepId id : node.followers) start(nodes_[id], progress);
+  };
+  if (node.missing.empty()) {
+    start_followers();
+    return;
+  }
+  Stage& stage = stages_[node.stage];
+  const auto collect = [this, &node, &stage, start_followers](std::size_t i, const Bytes& answer) {
+    journal_->append(node.step.key(node.missing[i]), answer);
+    stage.computed += node.step.units(node.missing[i]);
+    if (++node.collected == node.missing.size()) start_followers();
+  };
+  const auto advance = [this, &node, &stage, &progress](double tasks, double seconds) {
+    stage.work_done += tasks * node.step.seconds;
+    stage.seconds += seconds;
+    progress.update(stages_);
+  };
+  farm_->submit(
+      {.count = node.missing.size(),
+       .seconds = node.step.seconds,
+       .holds_up = chain_after(node),
+       .request = [&node](std::size_t i) { return encode(node.step.request(node.missing[i])); },
+       .collect = collect,
+       .advance = advance});
+}
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/record.hpp"
+#include "experiment/progress.hpp"
+#include "farm/farm.hpp"
+#include "store/journal.hpp"
+
+namespace ensgen::experiment {
+
+/// Tasks of one kind, numbered from 0, whose answers belong in the journal.
+struct Step {
+  std::string stage;
+  std::size_t count = 1;
+  /// A rough time for one task.
+  double seconds = 0;
+  /// Names everything that the answer depends on, beyond the journal's own problem and seed.
+  std::function<std::string(std::size_t task)> key;
+  /// Called from any thread, once the step that this one waits for is in the journal.
+  std::function<Record(std::size_t task)> request;
+  /// How much a task counts for in its stage.
+  std::function<std::size_t(std::size_t task)> units = [](std::size_t) { return 1; };
+};
+
+/// Brings a journal up to date. Tasks that it lacks go to the farm, and each answer is saved as it
+/// arrives, so starting a run and continuing one are the same thing.
+class Plan {
+ public:
+  using StepId = std::size_t;
+
+  Plan(farm::Farm& farm, store::Journal& journal) : farm_(&farm), journal_(&journal) {}
+
+  /// The step starts once `after` is complete.
+  StepId add(Step step, std::optional<StepId> after = std::nullopt);
+
+  /// Call it once. Progress goes to standard error.
+  std::vector<Stage> run();
+
+ private:
+  struct Node {
+    Step step;
+    std::size_t stage;
+    std::vector<std::size_t> missing;
+    std::size_t collected = 0;
+    std::vector<StepId> followers;
+  };
+
+  double chain_after(const Node& node) const;
+  void start(Node& node, ProgressLine& progress);
+
+  farm::Farm* farm_;
+  store::Journal* journal_;
+  std::vector<Node> nodes_;
+  std::vector<StepId> roots_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace ensgen::experiment

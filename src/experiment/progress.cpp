@@ -1,0 +1,65 @@
+#include "experiment/progress.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "core/text.hpp"
+
+namespace ensgen::experiment {
+
+std::optional<double> seconds_left(const std::vector<Stage>& stages, double elapsed) {
+  double seconds = 0;
+  double work_done = 0;
+  for (const Stage& stage : stages) {
+    seconds += stage.seconds;
+    work_done += stage.work_done;
+  }
+  if (seconds <= 0 || work_done <= 0) return std::nullopt;
+
+  double left = 0;
+  for (const Stage& stage : stages) {
+    const double pace = stage.work_done > 0 ? stage.seconds / stage.work_done : seconds / work_done;
+    left += pace * std::max(0.0, stage.work - stage.work_done);
+  }
+  return left * elapsed / seconds;  // The ranks have worked `seconds / elapsed` at a time.
+}
+
+std::string duration_text(double seconds) {
+  const long long whole = std::llround(seconds);
+  if (whole < 10) return std::format("{:.1f} s", seconds);
+  if (whole < 100) return std::format("{} s", whole);
+  if (whole < 3600) return std::format("{} min {:02} s", whole / 60, whole % 60);
+  return std::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+}
+
+ProgressLine::~ProgressLine() {
+  if (terminal_ && shown_) *out_ << '\n';
+}
+
+void ProgressLine::update(const std::vector<Stage>& stages) {
+  const double elapsed = clock_.seconds();
+  if (elapsed < next_) return;
+  next_ = elapsed + (terminal_ ? 0.25 : std::clamp(elapsed / 4, 2.0, 60.0));
+  const std::optional<double> left = seconds_left(stages, elapsed);
+  show(stages, left ? std::format("about {} left", duration_text(*left)) : "starting");
+}
+
+void ProgressLine::finish(const std::vector<Stage>& stages) {
+  show(stages, "done in " + duration_text(clock_.seconds()));
+}
+
+void ProgressLine::show(const std::vector<Stage>& stages, const std::string& ending) {
+  std::vector<std::string> parts;
+  parts.reserve(stages.size());
+  for (const Stage& stage : stages) {
+    parts.push_back(
+        std::format("{} {}/{}", stage.name, stage.reused + stage.computed, stage.total));
+  }
+  const std::string line = listed(parts) + "; " + ending;
+  // On a terminal, wrapping is off while the line is written, so that `\r` finds its start.
+  *out_ << (terminal_ ? "\r\033[K\033[?7l" + line + "\033[?7h" : line + '\n') << std::flush;
+  shown_ = true;
+}
+
+}  // namespace ensgen::experiment

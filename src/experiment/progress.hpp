@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "core/tick.hpp"
+
+namespace ensgen::experiment {
+
+/// One kind of work in a run, such as its trainings.
+struct Stage {
+  std::string name;
+
+  // In units that the user knows: solves or trainings, rather than tasks.
+  std::size_t total = 0;
+  std::size_t reused = 0;
+  std::size_t computed = 0;
+
+  // In estimated seconds, without what is reused.
+  double work = 0;
+  double work_done = 0;
+
+  /// Measured, and added up over the ranks.
+  double seconds = 0;
+};
+
+/// Each stage's estimate is corrected by its own measured pace, or by the whole run's if it has
+/// not started. Empty until something has been measured.
+std::optional<double> seconds_left(const std::vector<Stage>& stages, double elapsed);
+
+/// "42 s", "3 min 20 s" or "2 h 05 min".
+std::string duration_text(double seconds);
+
+/// Rewrites one line on a terminal. Elsewhere it writes plain lines, ever more rarely.
+class ProgressLine {
+ public:
+  ProgressLine(std::ostream& out, bool terminal) : out_(&out), terminal_(terminal) {}
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  void update(const std::vector<Stage>& stages);
+  void finish(const std::vector<Stage>& stages);
+
+ private:
+  void show(const std::vector<Stage>& stages, const std::string& ending);
+
+  std::ostream* out_;
+  bool terminal_;
+  bool shown_ = false;
+  Stopwatch clock_;
+  double next_ = 0.5;
+};
+
+}  // namespace ensgen::experiment

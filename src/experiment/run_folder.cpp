@@ -1,0 +1,67 @@
+#include "experiment/run_folder.hpp"
+
+#include <format>
+#include <sstream>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+/// The lines of `a` that `b` lacks.
+std::string only_in(const std::string& a, const std::string& b) {
+  std::vector<std::string> lines;
+  std::istringstream all(a);
+  for (std::string line; std::getline(all, line);) {
+    if (b.find(line + '\n') == std::string::npos) lines.push_back('`' + line + '`');
+  }
+  return lines.empty() ? "no such key" : listed(lines);
+}
+
+}  // namespace
+
+RunFolder::RunFolder(std::filesystem::path path, const Case& spec)
+    : path_(std::move(path)), journal_(journal_path()) {
+  claim(spec);
+}
+
+std::filesystem::path RunFolder::journal_path() const {
+  std::filesystem::path path = path_ / "journal.ensgen";
+  std::error_code unreadable;  // Opening the journal reports that.
+  if (std::filesystem::exists(path, unreadable)) return path;
+  for (const std::filesystem::path& output : {errors(), results(), summary()}) {
+    if (std::filesystem::exists(output, unreadable)) {
+      throw InputError(std::format(
+          "{} would be overwritten, and no journal says which run wrote it; choose another --out",
+          output.string()));
+    }
+  }
+  return path;
+}
+
+void RunFolder::claim(const Case& spec) {
+  const std::string key = "identity";
+  const std::string ours = spec.identity();
+  if (journal_.size() == (journal_.contains(key) ? 1 : 0)) {  // No work yet, so nothing to lose.
+    journal_.append(key, encode({{"case", ours}}));
+    return;
+  }
+  if (!journal_.contains(key)) {
+    throw InputError(
+        std::format("the journal in {} is damaged where it names its problem; choose another --out",
+                    path_.string()));
+  }
+  // Reading it again fills in any key that is newer than the folder.
+  const Record stored = journal_.read(key);
+  const std::string theirs =
+      read_case(field<std::string>(stored, "case"), path_.string()).identity();
+  if (theirs != ours) {
+    throw InputError(
+        std::format("{} belongs to a run with {}, but this case has {}; choose another --out",
+                    path_.string(), only_in(theirs, ours), only_in(ours, theirs)));
+  }
+}
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+
+#include "experiment/case.hpp"
+#include "store/journal.hpp"
+
+namespace ensgen::experiment {
+
+/// The folder of one problem and seed. Its journal holds all finished work, and the other files
+/// are written from that. Only the master has one.
+class RunFolder {
+ public:
+  /// Creates it or continues it. Throws InputError, with nothing changed, if it holds the work of
+  /// another problem or seed, or results whose journal is gone.
+  RunFolder(std::filesystem::path path, const Case& spec);
+
+  store::Journal& journal() { return journal_; }
+
+  std::filesystem::path errors() const { return path_ / "errors.csv"; }
+  std::filesystem::path results() const { return path_ / "results.h5"; }
+  std::filesystem::path summary() const { return path_ / "summary.json"; }
+
+ private:
+  std::filesystem::path journal_path() const;
+  void claim(const Case& spec);
+
+  std::filesystem::path path_;
+  store::Journal journal_;
+};
+
+}  // namespace ensgen::experiment

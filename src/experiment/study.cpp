@@ -1,0 +1,40 @@
+#include "experiment/study.hpp"
+
+#include <format>
+#include <iostream>
+
+#include "experiment/plan.hpp"
+#include "experiment/run_folder.hpp"
+#include "experiment/study_errors.hpp"
+#include "experiment/study_output.hpp"
+#include "experiment/study_work.hpp"
+#include "experiment/tasks.hpp"
+
+namespace ensgen::experiment {
+
+void study(const Invocation& invocation, farm::Farm& farm) {
+  // Not the true number: a study that is extended must go on with the solver that it began with.
+  constexpr std::size_t planned_solves = 10'000;
+
+  const Stopwatch clock;
+  const Case spec = read_case(store::read_text(invocation.case_file), invocation.case_file.string(),
+                              invocation.overrides);
+  const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
+  RunFolder folder(invocation.out, spec);
+  const StudyWork work(spec, *problem, folder.journal());
+
+  farm.brief(briefing(spec, invocation.petsc_options, planned_solves));
+  Plan plan(farm, folder.journal());
+  work.add_to(plan);
+  const std::vector<Stage> stages = plan.run();
+
+  const StudyErrors errors = gather_errors(work);
+  write_results(folder.results(), work, errors, invocation.petsc_options);
+  write_errors(folder.errors(), errors);
+  write_summary(folder.summary(), errors, stages, clock.seconds());
+  print_errors(std::cout, spec.study, errors);
+  std::cout << std::format("Results are in {}: errors.csv, results.h5 and summary.json\n",
+                           invocation.out.string());
+}
+
+}  // namespace ensgen::experiment

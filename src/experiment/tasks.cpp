@@ -1,0 +1,103 @@
+#include "experiment/tasks.hpp"
+
+#include <format>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "fem/session.hpp"
+#include "statistics/moments.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+/// A failure says which parameters caused it.
+std::vector<double> solve_at(Problem& problem, std::span<const double> parameters) {
+  try {
+    return problem.solve(parameters);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    constexpr std::size_t most_shown = 16;
+    const std::vector<std::string> names = problem.parameter_names();
+    std::vector<std::string> values;
+    for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i) {
+      values.push_back(std::format("{} = {:.6g}", names[i], parameters[i]));
+    }
+    if (names.size() > most_shown) values.emplace_back("...");
+    throw std::runtime_error(std::format("at {}: {}", listed(values), error.what()));
+  }
+}
+
+Record answer_solve(Workbench& bench, const Record& request, const Tick& /*tick*/) {
+  const auto& parameters = field<std::vector<double>>(request, "parameters");
+  Record answer{{"parameters", parameters}};
+  answer.emplace("solution", solve_at(*bench.problem, parameters));
+  return answer;
+}
+
+Record answer_moments(Workbench& bench, const Record& request, const Tick& tick) {
+  const Matrix<double> points = sampling::draw(
+      bench.spec.problem.distributions,
+      static_cast<sampling::Design>(count_field(request, "design")), seed_field(request),
+      count_field(request, "first"), count_field(request, "count"));
+  statistics::Moments moments(bench.problem->coordinates().rows());
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    tick(static_cast<double>(i) / static_cast<double>(points.rows()));
+    moments.add(solve_at(*bench.problem, points.row(i)));
+  }
+  return moments.save();
+}
+
+struct Rank {
+  explicit Rank(const Record& briefing)
+      : session(field<std::string>(briefing, "petsc")),
+        bench{.spec = read_case(field<std::string>(briefing, "case"), "the resolved case")} {
+    bench.problem = bench.spec.problem.make(count_field(briefing, "solves"));
+  }
+
+  fem::Session session;  // first, so that it outlives the problem
+  Workbench bench;
+};
+
+}  // namespace
+
+Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t planned_solves) {
+  return encode({{"case", spec.resolved},
+                 {"petsc", petsc_options},
+                 {"solves", narrow<std::int64_t>(planned_solves)}});
+}
+
+farm::Work make_work(const Bytes& briefing, Handlers more) {
+  more.emplace("solve", answer_solve);
+  more.emplace("moments", answer_moments);
+  return [rank = std::make_shared<Rank>(decode(briefing)), handlers = std::move(more)](
+             const Bytes& bytes, const Tick& tick) {
+    const Record request = decode(bytes);
+    return encode(handlers.at(field<std::string>(request, "task"))(rank->bench, request, tick));
+  };
+}
+
+Record solve_request(std::span<const double> parameters) {
+  return {{"task", "solve"}, {"parameters", std::vector(parameters.begin(), parameters.end())}};
+}
+
+Record moments_request(sampling::Design design, Seed seed, std::size_t first, std::size_t count) {
+  return {{"task", "moments"},
+          {"design", static_cast<std::int64_t>(design)},
+          {"seed", seed_value(seed)},
+          {"first", narrow<std::int64_t>(first)},
+          {"count", narrow<std::int64_t>(count)}};
+}
+
+std::int64_t seed_value(Seed seed) { return static_cast<std::int64_t>(seed.bits()); }
+
+Seed seed_field(const Record& request) {
+  return Seed(static_cast<std::uint64_t>(field<std::int64_t>(request, "seed")));
+}
+
+std::size_t count_field(const Record& request, std::string_view name) {
+  return narrow<std::size_t>(field<std::int64_t>(request, name));
+}
+
+}  // namespace ensgen::experiment

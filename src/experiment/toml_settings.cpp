@@ -1,0 +1,301 @@
+#include "experiment/toml_settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <map>
+#include <sstream>
+#include <utility>
+
+#include <toml++/toml.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+constexpr std::string_view override_flag = "--set ";
+
+using Resolved = std::map<std::string, std::string>;
+
+std::string place(const toml::source_region& source) {
+  const std::string file = source.path ? *source.path : "the case";
+  if (file.starts_with(override_flag)) return file;
+  return std::format("{}:{}", file, std::max<toml::source_index>(source.begin.line, 1));
+}
+
+std::string shown(const toml::node& node) {
+  if (node.is_table()) return "a table";
+  if (const auto* text = node.as_string()) return std::format("\"{}\"", text->get());
+  if (const auto* real = node.as_floating_point()) return std::format("{}", real->get());
+  std::ostringstream text;
+  text << toml::node_view(node);
+  return text.str();
+}
+
+/// Written out in full, a large real would read back as an integer that overflows.
+std::string toml_text(double value) {
+  return std::abs(value) < 1e15 ? std::format("{}", value) : std::format("{:.17e}", value);
+}
+std::string toml_text(std::size_t value) { return std::to_string(value); }
+std::string toml_text(const std::string& choice) { return '"' + choice + '"'; }
+
+template <class T>
+std::string toml_text(const std::vector<T>& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const T& value : values) texts.push_back(toml_text(value));
+  return '[' + listed(texts) + ']';
+}
+
+std::string described(const RealRange& range) {
+  std::string text = "a number";
+  if (std::isfinite(range.min)) {
+    text += std::format(" {} {}", range.open_min ? "above" : "of at least", range.min);
+  }
+  if (std::isfinite(range.max)) {
+    text += std::format(" and {} {}", range.open_max ? "below" : "at most", range.max);
+  }
+  return text;
+}
+
+std::optional<double> number_in(const toml::node& node) {
+  if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
+  return node.value_exact<double>();
+}
+
+template <class Table>
+auto find_key(Table& table, std::string_view key) {
+  return std::find_if(table.begin(), table.end(),
+                      [&](const auto& entry) { return folded(entry.first.str()) == folded(key); });
+}
+
+class TomlSettings final : public Settings {
+ public:
+  /// `table` is null for a table that is absent; `source` then says where it would belong.
+  TomlSettings(const toml::table* table, toml::source_region source, std::string prefix,
+               Resolved& resolved)
+      : table_(table),
+        source_(std::move(source)),
+        prefix_(std::move(prefix)),
+        resolved_(&resolved) {}
+
+  double real(std::string_view key, std::optional<double> fallback, RealRange range) override {
+    return value(key, fallback, [&](const toml::node& node) {
+      const double x = number_in(node).value_or(NAN);
+      if (!std::isfinite(x) || (range.open_min ? x <= range.min : x < range.min) ||
+          (range.open_max ? x >= range.max : x > range.max)) {
+        refuse_value(key, node, described(range));
+      }
+      return x;
+    });
+  }
+
+  std::size_t count(std::string_view key, std::optional<std::size_t> fallback,
+                    CountRange range) override {
+    return value(key, fallback, [&](const toml::node& node) { return as_count(key, node, range); });
+  }
+
+  Counts counts(std::string_view key, const std::optional<Counts>& fallback,
+                CountRange range) override {
+    return list(key, fallback, [&](const toml::node& node) { return as_count(key, node, range); });
+  }
+
+  std::string choice(std::string_view key, const std::optional<std::string>& fallback,
+                     const Names& allowed) override {
+    return value(key, fallback,
+                 [&](const toml::node& node) { return as_choice(key, node, allowed); });
+  }
+
+  Names choices(std::string_view key, const Names& fallback, const Names& allowed) override {
+    return list(key, std::optional(fallback),
+                [&](const toml::node& node) { return as_choice(key, node, allowed); });
+  }
+
+  Settings& table(std::string_view key) override {
+    const toml::node* node = find(key);
+    if (node != nullptr && !node->is_table()) refuse_value(key, *node, "a table");
+    auto& child = children_[std::string(key)];
+    if (!child) {
+      child = std::make_unique<TomlSettings>(node != nullptr ? node->as_table() : nullptr,
+                                             source_of(key), path(key) + '.', *resolved_);
+    }
+    return *child;
+  }
+
+  bool has(std::string_view key) override { return find(key) != nullptr; }
+
+  void require(std::string_view key) override {
+    if (has(key)) return;
+    for (const std::string& given : unknown_keys()) {
+      if (!closest(given, {std::string(key)}).empty()) refuse_unknown(given);
+    }
+    refuse(key, "is missing");
+  }
+
+  void refuse_unknown_keys() const override {
+    if (const Names unknown = unknown_keys(); !unknown.empty()) refuse_unknown(unknown.front());
+    for (const auto& [key, child] : children_) child->refuse_unknown_keys();
+  }
+
+  [[noreturn]] void refuse(std::string_view key, const std::string& why) const override {
+    refuse_at(source_of(key), key, why);
+  }
+
+ private:
+  std::string path(std::string_view key) const { return prefix_ + std::string(key); }
+
+  const toml::node* peek(std::string_view key) const {
+    if (table_ == nullptr) return nullptr;
+    const auto found = find_key(*table_, key);
+    return found == table_->end() ? nullptr : &found->second;
+  }
+
+  const toml::node* find(std::string_view key) {
+    if (std::ranges::find(known_, key) == known_.end()) known_.emplace_back(key);
+    return peek(key);
+  }
+
+  toml::source_region source_of(std::string_view key) const {
+    const toml::node* node = peek(key);
+    return node != nullptr ? node->source() : source_;
+  }
+
+  /// A second spelling of a known key is among them.
+  Names unknown_keys() const {
+    Names unknown;
+    if (table_ == nullptr) return unknown;
+    for (const auto& [key, node] : *table_) {
+      const auto is_it = [&, wanted = &node](const std::string& name) {
+        return peek(name) == wanted;
+      };
+      if (std::ranges::none_of(known_, is_it)) unknown.emplace_back(key.str());
+    }
+    return unknown;
+  }
+
+  [[noreturn]] void refuse_at(const toml::source_region& source, std::string_view key,
+                              const std::string& why) const {
+    throw InputError(std::format("{}: `{}` {}", place(source), path(key), why));
+  }
+
+  [[noreturn]] void refuse_value(std::string_view key, const toml::node& node,
+                                 const std::string& wanted) const {
+    refuse_at(node.source(), key, std::format("must be {}, not {}", wanted, shown(node)));
+  }
+
+  [[noreturn]] void refuse_unknown(const std::string& key) const {
+    const toml::source_region& source = table_->get(key)->source();
+    const std::string meant = closest(key, known_);
+    if (meant.empty()) refuse_at(source, key, "is unknown; the keys here are " + listed(known_));
+    if (folded(meant) == folded(key)) refuse_at(source, key, "is given twice");
+    refuse_at(source, key, std::format("is unknown; did you mean `{}`?", meant));
+  }
+
+  std::size_t as_count(std::string_view key, const toml::node& node, CountRange range) const {
+    // `value` also takes a real without a fraction, such as 1e4.
+    const auto count = node.is_number() ? node.value<std::int64_t>() : std::nullopt;
+    if (!count || std::cmp_less(*count, range.min) || std::cmp_greater(*count, range.max)) {
+      refuse_value(key, node, std::format("a whole number from {} to {}", range.min, range.max));
+    }
+    return static_cast<std::size_t>(*count);
+  }
+
+  std::string as_choice(std::string_view key, const toml::node& node, const Names& allowed) const {
+    const auto found = std::ranges::find(allowed, folded(node.value_or(std::string())));
+    if (found == allowed.end()) refuse_value(key, node, "one of " + toml_text(allowed));
+    return *found;
+  }
+
+  template <class T, class Convert>
+  T value(std::string_view key, const std::optional<T>& fallback, const Convert& convert) {
+    if (!fallback) require(key);
+    const toml::node* node = find(key);
+    T result = node != nullptr ? convert(*node) : fallback.value_or(T{});
+    (*resolved_)[path(key)] = toml_text(result);
+    return result;
+  }
+
+  template <class List, class Convert>
+  List list(std::string_view key, const std::optional<List>& fallback, const Convert& convert) {
+    return value(key, fallback, [&](const toml::node& node) {
+      if (!node.is_array()) refuse_value(key, node, "a list in square brackets");
+      List items;
+      for (const toml::node& item : *node.as_array()) items.push_back(convert(item));
+      return items;
+    });
+  }
+
+  const toml::table* table_;
+  toml::source_region source_;
+  std::string prefix_;
+  Resolved* resolved_;
+  Names known_;
+  std::map<std::string, std::unique_ptr<TomlSettings>> children_;
+};
+
+toml::table parse(std::string_view text, const std::string& file) {
+  try {
+    return toml::parse(text, file);
+  } catch (const toml::parse_error& error) {
+    throw InputError(std::format("{}: {}", place(error.source()), error.description()));
+  }
+}
+
+toml::table parse_override(const std::string& assignment) {
+  const std::string source = std::string(override_flag) + assignment;
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) throw InputError(source + ": write it as key=value");
+  try {
+    return parse(assignment, source);
+  } catch (const InputError&) {
+    // The shell takes the quotes off key="word", so a bare word is a string.
+    const std::string word = assignment.substr(equals + 1);
+    if (word.empty() || word.find_first_of("[{\"'") != std::string::npos) throw;
+    return parse(std::format("{}='{}'", assignment.substr(0, equals), word), source);
+  }
+}
+
+/// Dotted keys reach into a table, and a value in braces replaces it. Moving keeps the sources.
+void overlay(toml::table& base, toml::table& change) {
+  for (auto&& [key, node] : change) {
+    const auto old = find_key(base, key.str());
+    if (old != base.end() && old->second.is_table() && node.is_table() &&
+        !node.as_table()->is_inline()) {
+      overlay(*old->second.as_table(), *node.as_table());
+      continue;
+    }
+    if (old != base.end()) base.erase(old);
+    base.insert(key, std::move(node));
+  }
+}
+
+}  // namespace
+
+struct TomlDocument::State {
+  toml::table table;
+  Resolved resolved;
+  TomlSettings root{&table, table.source(), "", resolved};
+};
+
+TomlDocument::TomlDocument(std::string_view text, const std::string& file,
+                           const std::vector<std::string>& overrides)
+    : state_(std::make_unique<State>(parse(text, file))) {
+  for (const std::string& assignment : overrides) {
+    toml::table change = parse_override(assignment);
+    overlay(state_->table, change);
+  }
+}
+
+TomlDocument::~TomlDocument() = default;
+
+Settings& TomlDocument::root() { return state_->root; }
+
+std::string TomlDocument::resolved() const {
+  std::string text;
+  for (const auto& [key, value] : state_->resolved) text += std::format("{} = {}\n", key, value);
+  return text;
+}
+
+}  // namespace ensgen::experiment
