@@ -40,7 +40,6 @@ foreach(folder core sampling statistics fem neural farm store experiment)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(drivers)
-add_subdirectory(tools/benchmarks EXCLUDE_FROM_ALL)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,13 @@
+# The peers that tools/bench measures against, kept apart from the product's environment.
+name: ensgen-peers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - fenics-dolfinx=0.11
+  - petsc=*=real_*
+  - c-compiler
+  - pytorch=2.14=cpu_mkl*
+  - libblas=3.11=*mkl
+  - h5py
+  - time
