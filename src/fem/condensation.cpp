@@ -71,9 +71,7 @@ std::size_t Partition::schur_entries() const {
   return entries;
 }
 
-bool Partition::schur_is_dense() const {
-  return 3 * schur_entries() > 2 * interface.size() * interface.size();
-}
+bool Partition::schur_is_small() const { return schur_entries() < 10'000; }
 
 Condensation::Condensation(Partition partition)
     : parts_(std::move(partition)),
@@ -83,9 +81,8 @@ Condensation::Condensation(Partition partition)
       outer_solution_(parts_.interface.size()),
       inner_(unit_interiors(parts_)),
       inner_factor_(cholesky_of(inner_, false)),  // Plain factors are the faster to sweep.
-      schur_(schur_terms(), parts_.interface.size(),
-             parts_.schur_is_dense() ? Operator::Storage::dense : Operator::Storage::sparse),
-      schur_factor_(cholesky_of(schur_, !parts_.schur_is_dense())) {}
+      schur_(schur_terms(), parts_.interface.size()),
+      schur_factor_(cholesky_of(schur_, !parts_.schur_is_small())) {}
 
 std::vector<Term> Condensation::schur_terms() {
   std::vector<std::size_t> slots;  // where each coupling term's column stands in its border

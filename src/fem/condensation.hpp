@@ -18,7 +18,9 @@ struct Partition {
 
   /// The sizes of the regions' dense blocks in the Schur complement, added up.
   std::size_t schur_entries() const;
-  bool schur_is_dense() const;
+
+  /// Too small for supernodes to pay.
+  bool schur_is_small() const;
 
   std::vector<int> interior;
   std::vector<int> interface;

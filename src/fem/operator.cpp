@@ -7,47 +7,36 @@
 
 namespace ensgen::fem {
 
-Operator::Operator(std::span<const Term> terms, std::size_t size, Storage storage)
-    : storage_(storage) {
+Operator::Operator(std::span<const Term> terms, std::size_t size) {
   const auto n = narrow<PetscInt>(size);
   contributions_.reserve(terms.size());
-  if (storage == Storage::dense) {
-    for (const Term& term : terms) {
-      contributions_.push_back(
-          {narrow<int>(term.row * size + term.column), term.region, term.weight});
+  row_starts_.resize(size + 1);
+  const Term* last = nullptr;
+  for (const Term& term : terms) {
+    if (last == nullptr || last->row != term.row || last->column != term.column) {
+      columns_.push_back(term.column);
+      ++row_starts_[term.row + 1];
     }
-    values_.resize(size * size);
-    check(MatCreateSeqDense(PETSC_COMM_SELF, n, n, values_.data(), mat_.out()));
-  } else {
-    row_starts_.resize(size + 1);
-    const Term* last = nullptr;
-    for (const Term& term : terms) {
-      if (last == nullptr || last->row != term.row || last->column != term.column) {
-        columns_.push_back(term.column);
-        ++row_starts_[term.row + 1];
-      }
-      contributions_.push_back({narrow<int>(columns_.size() - 1), term.region, term.weight});
-      last = &term;
-    }
-    std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
-    values_.resize(columns_.size());
-    check(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, n, n, row_starts_.data(), columns_.data(),
-                                    values_.data(), mat_.out()));
+    contributions_.push_back({narrow<int>(columns_.size() - 1), term.region, term.weight});
+    last = &term;
   }
+  std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
+  values_.resize(columns_.size());
+  check(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, n, n, row_starts_.data(), columns_.data(),
+                                  values_.data(), mat_.out()));
   check(MatSetOption(mat(), MAT_SPD, PETSC_TRUE));
   check(MatSetOption(mat(), MAT_SPD_ETERNAL, PETSC_TRUE));
 }
 
 void Operator::assemble(std::span<const double> coefficients) {
   // Borrowing the array is how PETSc learns that the values, and only they, have changed.
-  const bool dense = storage_ == Storage::dense;
   double* values = nullptr;
-  check((dense ? MatDenseGetArray : MatSeqAIJGetArray)(mat(), &values));
+  check(MatSeqAIJGetArray(mat(), &values));
   std::fill_n(values, values_.size(), 0.0);
   for (const auto& [position, region, weight] : contributions_) {
     values[position] += coefficients[region] * weight;
   }
-  check((dense ? MatDenseRestoreArray : MatSeqAIJRestoreArray)(mat(), &values));
+  check(MatSeqAIJRestoreArray(mat(), &values));
 }
 
 }  // namespace ensgen::fem

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -10,14 +9,12 @@
 
 namespace ensgen::fem {
 
-/// A positive definite PETSc matrix with a fixed pattern, whose values are linear in the regions'
-/// coefficients.
+/// A sparse, positive definite PETSc matrix with a fixed pattern, whose values are linear in the
+/// regions' coefficients.
 class Operator {
  public:
-  enum class Storage : std::uint8_t { sparse, dense };
-
   /// The terms are as `merged` leaves them.
-  Operator(std::span<const Term> terms, std::size_t size, Storage storage = Storage::sparse);
+  Operator(std::span<const Term> terms, std::size_t size);
 
   /// One multiplication and addition a term.
   void assemble(std::span<const double> coefficients);
@@ -31,7 +28,6 @@ class Operator {
     double weight;
   };
 
-  Storage storage_;
   std::vector<Contribution> contributions_;
   std::vector<PetscInt> row_starts_;
   std::vector<PetscInt> columns_;

@@ -55,11 +55,8 @@ void use_cholesky(PC pc, bool supernodal) {
   }
   Mat matrix = nullptr;
   PetscInt size = 0;
-  PetscBool dense = PETSC_FALSE;
   check(PCGetOperators(pc, nullptr, &matrix));
   check(MatGetSize(matrix, &size, nullptr));
-  check(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(matrix), MATSEQDENSE, &dense));
-  if (dense == PETSC_TRUE) return;
   const bool minimum_degree = size < 5000 && PetscDefined(HAVE_SUITESPARSE);
   check(PCFactorSetMatOrderingType(pc, minimum_degree ? MATORDERINGAMD : MATORDERINGND));
 }

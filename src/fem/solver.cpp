@@ -36,12 +36,12 @@ double condensation_seconds(const Partition& parts, std::size_t dimension, std::
   const double region = interior / static_cast<double>(parts.borders.size());
   const double sweep = interior * (dimension == 2 ? 1.2e-9 * std::log2(region + 2)  //
                                                   : 4e-9 * std::cbrt(region));
-  const double dense = 1.5e-9 * interface * interface + 6e-12 * std::pow(interface, 3);
-  const double sparse = (dimension == 2 ? 1.2e-8 : 5e-8) * entries + 1e-7 * interface;
+  const double per_entry = parts.schur_is_small() ? 6e-9 : (dimension == 2 ? 1.1e-8 : 4e-8);
+  const double factorisation = per_entry * entries + 3e-8 * interface;
   const double setup = longest * sweep + 1e-7 * entries + 2e-7 * interior;
   // A run on many ranks sets up on each, so even a long one cannot carry any set-up.
   const auto carried_by = static_cast<double>(std::clamp<std::size_t>(solves, 1, 1000));
-  return 2 * sweep + (parts.schur_is_dense() ? dense : sparse) + setup / carried_by;
+  return 2 * sweep + factorisation + setup / carried_by;
 }
 
 std::pair<double, Method> best_plain_method(std::size_t unknowns, std::size_t dimension) {
