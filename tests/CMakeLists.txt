@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+
+add_library(test_support STATIC support/files.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC ensgen::store GTest::gtest GTest::gmock)
+target_compile_definitions(test_support PUBLIC ENSGEN_SOURCE="${PROJECT_SOURCE_DIR}")
+
+add_library(mpi_test_main STATIC support/mpi_main.cpp)
+target_link_libraries(mpi_test_main PUBLIC ensgen::farm test_support)
+
+# ensgen_test_program(FOLDER targets...) builds every file of tests/FOLDER into FOLDER_test.
+function(ensgen_test_program folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test PRIVATE test_support ${ARGN})
+  set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+function(ensgen_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "OMP_NUM_THREADS=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
+endfunction()
+
+ensgen_test_program(core GTest::gtest_main)
+ensgen_test_program(sampling ensgen::sampling GTest::gtest_main)
+ensgen_test_program(statistics ensgen::statistics GTest::gtest_main)
+ensgen_test_program(fem ensgen::fem mpi_test_main)
+ensgen_test_program(neural ensgen::neural ensgen::statistics torch GTest::gtest_main)
+ensgen_test_program(farm mpi_test_main)
+ensgen_test_program(store GTest::gtest_main)
+ensgen_test_program(experiment ensgen::experiment GTest::gtest_main)
+ensgen_test_program(end_to_end ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json
+                    GTest::gtest_main)
+add_dependencies(end_to_end_test programs)
+target_compile_definitions(end_to_end_test PRIVATE ENSGEN_PROGRAM="$<TARGET_FILE:ensgen>"
+                                                   ENSGEN_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+
+foreach(folder core sampling statistics fem neural store experiment)
+  ensgen_test(${folder} ${folder}_test)
+endforeach()
+foreach(ranks 1 2 3 5)
+  ensgen_test(farm_on_${ranks} ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:farm_test>)
+endforeach()
+ensgen_test(end_to_end_study end_to_end_test --gtest_filter=Study.*)
+ensgen_test(end_to_end_other end_to_end_test --gtest_filter=-Study.*)

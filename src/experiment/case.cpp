@@ -49,6 +49,7 @@ StudyCase read_study(Settings& table) {
   }
   study.generators = table.choices("generators", {"beta-vae"}, names(generator_readers()));
   if (has_repeats(study.generators)) table.refuse("generators", "lists a generator twice");
+  table.choice("w1", "none", {"none"});
   return study;
 }
 

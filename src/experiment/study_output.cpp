@@ -15,7 +15,7 @@ namespace ensgen::experiment {
 namespace {
 
 /// Below this spread ratio, a generator has learnt little more than a constant.
-constexpr double collapse_ratio = 0.1;
+constexpr double collapse_ratio = 0.25;
 
 store::Table errors_table(const StudyErrors& errors) {
   const auto column = [&](const std::string& name, auto get) {
@@ -31,6 +31,7 @@ store::Table errors_table(const StudyErrors& errors) {
           column("repetition", [](Row row) { return narrow<std::int64_t>(row.repetition); }),
           column("mean_error", [](Row row) { return row.errors.mean_error; }),
           column("std_error", [](Row row) { return row.errors.std_error; }),
+          column("w1_mean", [](Row) { return std::string(); }),  // `study.w1` is "none"
           column("spread_ratio", [](Row row) { return row.errors.spread_ratio; })};
 }
 

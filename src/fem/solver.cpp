@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <limits>
 #include <stdexcept>
 #include <string>
 
@@ -162,16 +163,16 @@ void Solver::verify() {
   if (!small) throw std::runtime_error("the solve did not converge (its residual is too large)");
 }
 
-/// A good conductor inside a poor one loses digits that no residual shows. Solving for the
-/// residual, which is rounding noise by now, estimates how many.
+/// A good conductor inside a poor one loses digits that no residual shows. Rounding acts like a
+/// source of ε times the diagonal, so the response to that source estimates the relative error.
 void Solver::verify_rounding() {
+  check(MatGetDiagonal(matrix_.mat(), residual_.vec()));
   check(KSPSolve(ksp_.get(), residual_.vec(), scratch_.vec()));
-  const double error = max_norm(scratch_);
-  const double size = max_norm(solution_);
-  if (std::isnan(error) || error > std::max(1e-5, tolerance_) * size) {
+  const double error = std::numeric_limits<double>::epsilon() * max_norm(scratch_);
+  if (std::isnan(error) || error > 1e-5) {
     throw std::runtime_error(std::format(
         "the coefficients differ too much for double precision (relative error about {:.0e})",
-        error / size));
+        error));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "store/files.hpp"
 
@@ -12,6 +13,10 @@ void append(std::string& line, const std::string& text) { line += text; }
 
 template <Number T>
 void append(std::string& line, T number) {
+  if (std::isnan(number)) {  // Its sign means nothing, and depends on the processor.
+    line += "nan";
+    return;
+  }
   std::array<char, 32> digits{};
   line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
 }

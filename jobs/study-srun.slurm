@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# A study under SLURM, started by srun. Submit it from the checkout, built beforehand:
+#
+#   sbatch --ntasks=40 jobs/study-srun.slurm jobs/thesis.toml --out runs/thesis
+#
+# If the time limit ends it, submit the same command again, and it continues.
+#
+#SBATCH --job-name=ensgen-study
+#SBATCH --ntasks=8
+#SBATCH --cpus-per-task=1
+#SBATCH --time=01:00:00
+set -euo pipefail
+
+# With a build against your site's modules, load them here and drop `tools/with-env`.
+# Without --mpi=pmix, srun starts separate runs of one rank each.
+exec tools/with-env srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+  ensgen study --threads "$SLURM_CPUS_PER_TASK" "$@"

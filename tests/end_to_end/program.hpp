@@ -1,0 +1,49 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace ensgen::testing {
+
+using Words = std::vector<std::string>;
+
+struct Outcome {
+  int status;  // 128 + the signal, if it was killed
+  std::string out;
+  std::string error;
+};
+
+/// A running `ensgen`: alone if `ranks` is 0, or else under mpirun.
+class Process {
+ public:
+  Process(const Words& arguments, int ranks);
+
+  bool has_ended() const;
+  void kill() const;
+  Outcome wait() const;
+
+ private:
+  Scratch streams_;
+  pid_t id_ = 0;
+};
+
+inline Outcome run(const Words& arguments, int ranks = 0) {
+  return Process(arguments, ranks).wait();
+}
+
+/// Appends `--set` and each setting.
+Words with(Words arguments, const Words& settings);
+
+std::size_t occurrences(const std::string& text, const std::string& part);
+
+void expect_success(const Outcome& outcome);
+
+/// Exit status 2 and one message, which holds `cause`.
+void expect_refusal(const Outcome& outcome, const std::string& cause);
+
+}  // namespace ensgen::testing

@@ -1,0 +1,169 @@
+// The layers, the optimiser and the β-VAE's loss, against LibTorch's own autograd and Adam. Each
+// test runs on the CPU, and on CUDA too where there is a device.
+
+#include <ATen/ATen.h>
+#include <gtest/gtest.h>
+#include <torch/cuda.h>
+#include <torch/optim/adam.h>
+
+#include <format>
+#include <random>
+
+#include "neural/beta_vae_model.hpp"
+#include "neural/product.hpp"
+
+namespace ensgen::neural {
+namespace {
+
+using Leaves = std::map<std::string, Tensor>;
+
+class OnEachDevice : public ::testing::TestWithParam<at::DeviceType> {
+ protected:
+  static Tensor uniform(at::IntArrayRef sizes, std::uint64_t seed) {
+    return at::rand(sizes, make_random(Seed(seed), at::kCPU)).to(GetParam());
+  }
+};
+
+std::vector<at::DeviceType> devices() {
+  if (torch::cuda::is_available()) return {at::kCPU, at::kCUDA};
+  return {at::kCPU};
+}
+
+INSTANTIATE_TEST_SUITE_P(Neural, OnEachDevice, ::testing::ValuesIn(devices()));
+
+void expect_close(const Tensor& ours, const Tensor& expected, const std::string& what) {
+  ASSERT_EQ(ours.sizes(), expected.sizes()) << what;
+  EXPECT_LE((ours - expected).abs().max().item<double>(),
+            2e-5 * expected.abs().max().item<double>() + 1e-9)
+      << what;
+}
+
+/// Double-precision copies that autograd follows.
+Leaves leaves_of(const Parameters& parameters) {
+  Leaves leaves;
+  for (const auto& [name, saved] : parameters.save()) {
+    leaves[name] = parameters.at(name).value.to(at::kDouble).requires_grad_();
+  }
+  return leaves;
+}
+
+void expect_gradients(const Parameters& parameters, const Leaves& leaves) {
+  for (const auto& [name, leaf] : leaves)
+    expect_close(parameters.at(name).gradient, leaf.grad(), name);
+}
+
+Tensor reference_perceptron(const Leaves& leaves, const std::string& name, Tensor x,
+                            double dropout_probability, const at::Generator& random) {
+  for (int i = 1;; ++i) {
+    x = at::addmm(leaves.at(std::format("{}/{}/bias", name, i)), x,
+                  leaves.at(std::format("{}/{}/weight", name, i)));
+    if (!leaves.contains(std::format("{}/{}/bias", name, i + 1))) return x;
+    x = x.relu();
+    if (i == 1 && dropout_probability > 0) {
+      const Tensor noise = at::rand(x.sizes(), random, x.options().dtype(at::kFloat));
+      x = x * (noise > dropout_probability) / (1 - dropout_probability);
+    }
+  }
+}
+
+TEST_P(OnEachDevice, ProductsOfRandomShapesAndLayouts) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    std::mt19937 random(seed);
+    const auto size = [&] {
+      return std::int64_t{1} << (random() % 8) | std::int64_t(random() % 4);
+    };
+    const std::int64_t m = size();
+    const std::int64_t k = size();
+    const std::int64_t n = size();
+    const Tensor a = seed % 2 == 0 ? uniform({m, k}, 1) : uniform({k, m}, 1).t();
+    const Tensor b = seed % 4 < 2 ? uniform({k, n}, 2) : uniform({n, k}, 2).t();
+    Tensor out = at::full({m, n}, NAN, a.options());
+    multiply(out, a, b);
+    expect_close(out, a.to(at::kDouble).mm(b.to(at::kDouble)), std::format("seed {}", seed));
+  }
+}
+
+TEST_P(OnEachDevice, RandomNetworksMatchAutogradAsTheBatchSizeChanges) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    const auto size = [&] { return static_cast<std::int64_t>(1 + random() % 40); };
+    const std::int64_t inputs = size();
+    const std::int64_t outputs = size();
+    std::vector<std::size_t> hidden(seed % 4);
+    for (std::size_t& width : hidden) width = size();
+    Parameters parameters;
+    Network network = perceptron(parameters, "net", inputs, hidden, outputs, 0.3);
+    network.add(sigmoid());
+    parameters.allocate(Seed(seed), GetParam());
+
+    for (const std::int64_t batch : {size(), std::int64_t{1}, size()}) {
+      const Tensor input = uniform({batch, inputs}, seed) - 0.5;
+      const Tensor upstream = uniform({batch, outputs}, seed + 1) - 0.5;
+      const Leaves leaves = leaves_of(parameters);
+      const Tensor x = input.to(at::kDouble).requires_grad_();
+      const Tensor y =
+          reference_perceptron(leaves, "net", x, 0.3, make_random(Seed(9), GetParam())).sigmoid();
+      y.backward(upstream.to(at::kDouble));
+
+      expect_close(network.forward(input, {true, make_random(Seed(9), GetParam())}), y, "output");
+      expect_close(network.backward(upstream, true), x.grad(), "input gradient");
+      expect_gradients(parameters, leaves);
+    }
+  }
+}
+
+TEST_P(OnEachDevice, DropoutKeepsTheMeanAndRestsOutsideTraining) {
+  const auto layer = dropout(0.25);
+  const Tensor ones = at::ones({400, 250}, GetParam());
+  const Tensor thinned = layer->forward(ones, {true, make_random(Seed(1), GetParam())});
+  EXPECT_NEAR((thinned == 0).to(at::kDouble).mean().item<double>(), 0.25, 0.006);
+  EXPECT_NEAR(thinned.mean().item<double>(), 1, 0.008);
+  EXPECT_TRUE(layer->forward(ones, {}).equal(ones));
+}
+
+TEST_P(OnEachDevice, AdamFollowsLibTorchs) {
+  Parameters parameters;
+  const Parameter& weight = parameters.declare("weight", 7, 5, 7);
+  Adam ours(parameters.allocate(Seed(1), GetParam()), 0.01);
+  Tensor leaf = leaves_of(parameters).at("weight");
+  torch::optim::Adam theirs({leaf}, torch::optim::AdamOptions(0.02).weight_decay(0.01));
+  for (int step = 0; step < 40; ++step) {
+    weight.gradient.copy_(uniform({7, 5}, step) - 0.4);
+    leaf.mutable_grad() = weight.gradient.to(at::kDouble);
+    ours.step(0.02);
+    theirs.step();
+  }
+  expect_close(weight.value, leaf, "weight");
+}
+
+TEST_P(OnEachDevice, TheBetaVaesLossesAndGradientsMatchAutograd) {
+  for (const bool thesis : {false, true}) {
+    const BetaVaeOptions options{.hidden = {20, 13},
+                                 .latent = 4,
+                                 .dropout = 0.25,
+                                 .beta = 0.7,
+                                 .ssmd = thesis,
+                                 .sigmoid = thesis};
+    BetaVaeModel model(options, 30, Seed(5), GetParam());
+    const Leaves leaves = leaves_of(model.parameters());
+    const Tensor batch = uniform({11, 30}, 6);
+
+    const at::Generator random = make_random(Seed(7), GetParam());
+    const Tensor u = batch.to(at::kDouble);
+    const auto code = reference_perceptron(leaves, "encoder", u, 0.25, random).chunk(2, 1);
+    const Tensor z = code[0] + (code[1] / 2).exp() * at::randn({11, 4}, random, batch.options());
+    const Tensor decoded = reference_perceptron(leaves, "decoder", z, 0.25, random);
+    const Tensor reconstruction =
+        thesis ? (u - decoded.sigmoid()).mean(0).square().sum() : at::mse_loss(decoded, u);
+    const Tensor kl = (code[0].square() + code[1].exp() - code[1] - 1).sum(1).mean() / 2;
+    const Tensor total = reconstruction + 0.7 * kl;
+    total.backward();
+
+    expect_close(model.step(batch, 1e-3, make_random(Seed(7), GetParam())),
+                 at::stack({total, reconstruction, kl}), "losses");
+    expect_gradients(model.parameters(), leaves);
+  }
+}
+
+}  // namespace
+}  // namespace ensgen::neural

@@ -1,0 +1,122 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <limits>
+
+#include "core/error.hpp"
+#include "neural/beta_vae.hpp"
+#include "statistics/moments.hpp"
+
+namespace ensgen::neural {
+namespace {
+
+using statistics::Moments;
+
+void ignore(double /*fraction*/) {}
+
+/// offset + scale × t x (1 + s x) / 2 at 20 points x, for uniform s and t. Node 0 never varies.
+Dataset curves(std::size_t count, double offset = 0, double scale = 1) {
+  Dataset data{Matrix<double>(count, 0), Matrix<double>(count, 20)};
+  for (std::size_t i = 0; i < count; ++i) {
+    const double s = unit_interval(Seed(i).child("s").bits());
+    const double t = unit_interval(Seed(i).child("t").bits());
+    for (std::size_t j = 0; j < 20; ++j) {
+      const double x = static_cast<double>(j) / 19;
+      data.solutions(i, j) = offset + scale * t * x * (1 + s * x) / 2;
+    }
+  }
+  return data;
+}
+
+Moments moments_of(const Matrix<double>& samples) {
+  Moments moments(samples.columns());
+  for (std::size_t i = 0; i < samples.rows(); ++i) moments.add(samples.row(i));
+  return moments;
+}
+
+double spread(const Moments& moments) { return statistics::rms(moments.standard_deviation()); }
+
+BetaVaeOptions small(std::size_t epochs) {
+  return {.hidden = {32, 32}, .training = {.epochs = epochs}};
+}
+
+TEST(BetaVae, TheDefaultKeepsMeanAndSpreadAtAnyScale) {
+  for (const auto& [offset, scale] : {std::pair{0.0, 1.0}, {1e6, 1e-3}, {0.0, 1e-30}}) {
+    const Dataset data = curves(300, offset, scale);
+    const auto generator = make_generator(small(100));
+    generator->fit(data, Seed(1), ignore);
+    const Moments truth = moments_of(data.solutions);
+    const Moments drawn = moments_of(generator->sample(20'000, Seed(2)));
+    EXPECT_LT(statistics::rms_distance(drawn.mean(), truth.mean()), 0.03 * spread(truth));
+    EXPECT_NEAR(spread(drawn) / spread(truth), 1, 0.03);
+    EXPECT_EQ(drawn.mean()[0], offset);
+    EXPECT_EQ(drawn.standard_deviation()[0], 0);
+  }
+}
+
+TEST(BetaVae, TheThesissLossCollapses) {
+  BetaVaeOptions options = small(200);
+  options.ssmd = options.sigmoid = options.sample_prior = true;
+  options.beta = 82.89;
+  options.dropout = 0.25;
+  options.training.learning_rate = 7e-3;
+  const Dataset data = curves(300);
+  const auto generator = make_generator(options);
+  const Record history = generator->fit(data, Seed(1), ignore);
+  EXPECT_LT(field<std::vector<double>>(history, "training/kl").back(), 1e-4);
+  EXPECT_LT(spread(moments_of(generator->sample(1000, Seed(2)))),
+            0.1 * spread(moments_of(data.solutions)));
+}
+
+TEST(BetaVae, TheSeedDecidesEverythingAndSavingLosesNothing) {
+  const auto fitted = [](std::uint64_t seed) {
+    auto generator = make_generator(small(3));
+    generator->fit(curves(50), Seed(seed), ignore);
+    return generator;
+  };
+  const auto original = fitted(1);
+  EXPECT_EQ(fitted(1)->save(), original->save());
+  EXPECT_NE(fitted(2)->save(), original->save());
+
+  const auto loaded = make_generator(small(3));
+  loaded->load(decode(encode(original->save())));
+  EXPECT_EQ(loaded->sample(9, Seed(4)), original->sample(9, Seed(4)));
+  EXPECT_NE(loaded->sample(9, Seed(5)), original->sample(9, Seed(4)));
+}
+
+TEST(BetaVae, TheHistoryHasEachComponentByEpoch) {
+  const Record history = make_generator(small(20))->fit(curves(100), Seed(1), ignore);
+  for (const std::string group : {"training/", "validation/"}) {
+    const auto& total = field<std::vector<double>>(history, group + "total");
+    const auto& reconstruction = field<std::vector<double>>(history, group + "reconstruction");
+    const auto& kl = field<std::vector<double>>(history, group + "kl");
+    ASSERT_EQ(total.size(), 20U);
+    EXPECT_LT(total.back(), total.front() / 2);
+    for (std::size_t i = 0; i < 20; ++i)
+      EXPECT_NEAR(total[i], reconstruction[i] + 1e-3 * kl[i], 1e-6);
+  }
+}
+
+TEST(BetaVae, ADivergingTrainingStopsEarly) {
+  BetaVaeOptions options = small(500);
+  options.training.learning_rate = 1e6;
+  const Record history = make_generator(options)->fit(curves(100), Seed(1), ignore);
+  EXPECT_LT(field<std::vector<double>>(history, "training/total").size(), 10U);
+}
+
+TEST(BetaVae, ASigmoidRefusesDataThatItCannotReach) {
+  BetaVaeOptions options = small(1);
+  options.sigmoid = true;
+  EXPECT_THROW(make_generator(options)->fit(curves(10, 5), Seed(1), ignore), InputError);
+}
+
+// Solves share the thread, and must round alike whether or not a training came first.
+TEST(BetaVae, ACancelledTrainingRestoresSubnormalNumbers) {
+  const Tick cancel = [](double) { throw std::runtime_error("stop"); };
+  EXPECT_THROW(make_generator(small(1))->fit(curves(10), Seed(1), cancel), std::runtime_error);
+  const volatile double smallest = std::numeric_limits<double>::min();
+  EXPECT_GT(smallest / 4, 0);
+}
+
+}  // namespace
+}  // namespace ensgen::neural

@@ -1,0 +1,97 @@
+#include "store/journal.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/files.hpp"
+
+namespace ensgen::store {
+namespace {
+
+using ::testing::HasSubstr;
+
+Record entry(std::size_t i) { return {{"values", std::vector<double>(i + 1, 0.5)}}; }
+std::string key(std::size_t i) { return "entry/" + std::to_string(i); }
+
+/// The bytes of a journal with three entries, and where each ends.
+class ThreeEntries : public ::testing::Test {
+ protected:
+  ThreeEntries() {
+    Journal journal(scratch / "whole");
+    start = std::filesystem::file_size(scratch / "whole");
+    for (std::size_t i = 0; i < 3; ++i) {
+      journal.append(key(i), encode(entry(i)));
+      ends.push_back(std::filesystem::file_size(scratch / "whole"));
+    }
+    bytes = read_text(scratch / "whole");
+  }
+
+  /// Opens the content, appends, and opens it again.
+  void expect_survivors(const std::string& content,
+                        const std::function<bool(std::size_t)>& survives) {
+    const std::string path = scratch.write("damaged", content);
+    Journal(path).append(key(9), encode(entry(9)));
+    const Journal journal(path);
+    for (std::size_t i = 0; i < 3; ++i) {
+      ASSERT_EQ(journal.contains(key(i)), survives(i)) << "entry " << i;
+      if (!survives(i)) continue;
+      EXPECT_EQ(journal.read(key(i)), entry(i));
+    }
+    EXPECT_EQ(journal.read(key(9)), entry(9));
+  }
+
+  testing::Scratch scratch;
+  std::string bytes;
+  std::size_t start = 0;
+  std::vector<std::size_t> ends;
+};
+
+TEST_F(ThreeEntries, AKillAtAnyByteKeepsEveryFinishedEntry) {
+  for (std::size_t size = 0; size <= bytes.size(); ++size) {
+    SCOPED_TRACE(size);
+    expect_survivors(bytes.substr(0, size), [&](std::size_t i) { return ends[i] <= size; });
+  }
+}
+
+TEST_F(ThreeEntries, ADamagedByteCostsOnlyItsOwnEntry) {
+  for (std::size_t at = start; at < bytes.size(); ++at) {
+    SCOPED_TRACE(at);
+    std::string damaged = bytes;
+    damaged[at] = static_cast<char>(damaged[at] + 1);
+    expect_survivors(damaged,
+                     [&](std::size_t i) { return at >= ends[i] || (i > 0 && at < ends[i - 1]); });
+  }
+}
+
+TEST_F(ThreeEntries, ZerosAfterAPowerCutAreDropped) {
+  expect_survivors(bytes + std::string(200'000, '\0'), [](std::size_t) { return true; });
+}
+
+TEST(Journal, LeavesAForeignFileAlone) {
+  const testing::Scratch scratch;
+  const std::string path = scratch.write("notes", "my notes");
+  EXPECT_THAT(testing::refusal_of([&] { const Journal journal(path); }),
+              HasSubstr("not a journal"));
+  EXPECT_EQ(read_text(path), "my notes");
+}
+
+TEST(Journal, HasOneWriterAtATime) {
+  const testing::Scratch scratch;
+  const Journal first(scratch / "journal");
+  EXPECT_THAT(testing::refusal_of([&] { const Journal second(scratch / "journal"); }),
+              HasSubstr("another run"));
+}
+
+TEST(Publish, AFailedWriteLeavesTheOldFileAndNoOther) {
+  const testing::Scratch scratch;
+  const std::string path = scratch.write("result", "old");
+  const auto fail = [](std::ostream& out) {
+    out << "half" << std::flush;
+    throw std::runtime_error("stop");
+  };
+  EXPECT_THROW(publish_text(path, fail), std::runtime_error);
+  EXPECT_EQ(read_text(path), "old");
+  EXPECT_FALSE(std::filesystem::exists(path + ".partial"));
+}
+
+}  // namespace
+}  // namespace ensgen::store

@@ -1,0 +1,49 @@
+#include "support/files.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/error.hpp"
+#include "store/csv_reader.hpp"
+#include "store/files.hpp"
+
+namespace ensgen::testing {
+
+Scratch::Scratch() {
+  std::string pattern = std::filesystem::temp_directory_path() / "ensgen-test-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
+  path_ = pattern;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string Scratch::write(const std::string& name, const std::string& content) const {
+  std::ofstream(path_ / name, std::ios::binary) << content;
+  return *this / name;
+}
+
+std::string source_file(const std::string& relative) { return ENSGEN_SOURCE "/" + relative; }
+
+Matrix<double> read_csv(const std::string& path, const std::vector<std::string>& names) {
+  return store::read_columns(store::read_text(path), path, names).values;
+}
+
+std::vector<std::string> numbered(const std::string& stem, std::size_t count) {
+  std::vector<std::string> names;
+  for (std::size_t i = 1; i <= count; ++i) names.push_back(stem + std::to_string(i));
+  return names;
+}
+
+std::string refusal_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "not refused";
+}
+
+}  // namespace ensgen::testing
