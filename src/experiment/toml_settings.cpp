@@ -20,7 +20,7 @@ constexpr std::string_view override_flag = "--set ";
 using Resolved = std::map<std::string, std::string>;
 
 std::string place(const toml::source_region& source) {
-  const std::string file = source.path ? *source.path : "the case";
+  std::string file = source.path ? *source.path : "the case";
   if (file.starts_with(override_flag)) return file;
   return std::format("{}:{}", file, std::max<toml::source_index>(source.begin.line, 1));
 }

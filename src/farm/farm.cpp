@@ -212,7 +212,8 @@ class Farm::State {
         Remote& remote = remotes[message->source];
         Report report = unpack_report(message->bytes);
         const bool last = report.state != Report::State::working;
-        accept(remote.assignment.value(), std::move(report));
+        if (!remote.assignment) throw std::logic_error("a report from an idle rank");
+        accept(*remote.assignment, std::move(report));
         if (last) remote.assignment.reset();
         attend(mailbox, message->source, remote, failed());
       }

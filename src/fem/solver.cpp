@@ -37,7 +37,8 @@ double condensation_seconds(const Partition& parts, std::size_t dimension, std::
   const double region = interior / static_cast<double>(parts.borders.size());
   const double sweep = interior * (dimension == 2 ? 1.2e-9 * std::log2(region + 2)  //
                                                   : 4e-9 * std::cbrt(region));
-  const double per_entry = parts.schur_is_small() ? 6e-9 : (dimension == 2 ? 1.1e-8 : 4e-8);
+  const double supernodal_per_entry = dimension == 2 ? 1.1e-8 : 4e-8;
+  const double per_entry = parts.schur_is_small() ? 6e-9 : supernodal_per_entry;
   const double factorisation = per_entry * entries + 3e-8 * interface;
   const double setup = longest * sweep + 1e-7 * entries + 2e-7 * interior;
   // A run on many ranks sets up on each, so even a long one cannot carry any set-up.

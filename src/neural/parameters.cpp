@@ -23,10 +23,7 @@ const Parameters& Parameters::allocate(Seed seed, at::Device device) {
   flat_.value = at::zeros({size_}, at::dtype(at::kFloat).device(device));
   flat_.gradient = at::zeros_like(flat_.value);
   for (auto& [name, entry] : entries_) {
-    const auto view = [&](const Tensor& flat) {
-      return flat.narrow(0, entry.offset, entry.rows * entry.columns).view({entry.rows, -1});
-    };
-    entry.parameter = {view(flat_.value), view(flat_.gradient)};
+    entry.parameter = {entry.part_of(flat_.value), entry.part_of(flat_.gradient)};
     const double bound = 1 / std::sqrt(static_cast<double>(entry.fan_in));
     entry.parameter.value.copy_(
         at::zeros({entry.rows, entry.columns})

@@ -40,6 +40,10 @@ class Parameters {
     std::int64_t columns;
     std::int64_t fan_in;
     Parameter parameter;
+
+    Tensor part_of(const Tensor& flat) const {
+      return flat.narrow(0, offset, rows * columns).view({rows, columns});
+    }
   };
 
   std::map<std::string, Entry> entries_;

@@ -54,7 +54,7 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
 
   History history(model.loss_names());
   Buffer batch;
-  Tensor losses = at::zeros({std::ssize(model.loss_names())}, data.options());
+  const Tensor losses = at::zeros({std::ssize(model.loss_names())}, data.options());
   for (std::size_t epoch = 0; epoch < options.epochs; ++epoch) {
     const Tensor order = at::randperm(used, random, data.options().dtype(at::kLong));
     losses.zero_();

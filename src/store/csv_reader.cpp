@@ -99,6 +99,24 @@ std::string column_name(std::string_view cell) {
   return folded(trimmed(cell.substr(0, cell.find_first_of("(["))));
 }
 
+using Places = std::unordered_multimap<std::string, std::size_t>;
+
+Places places_of(const Cells& cells) {
+  Places places;
+  for (std::size_t i = 0; i < cells.size(); ++i) places.emplace(column_name(cells[i]), i);
+  return places;
+}
+
+std::vector<std::size_t> columns_of(const std::vector<std::string>& names, const Places& places,
+                                    const std::string& file, std::size_t line) {
+  std::vector<std::size_t> columns;
+  for (const std::string& name : names) {
+    if (places.count(folded(name)) > 1) refuse(file, line, "two columns are named " + name);
+    columns.push_back(places.find(folded(name))->second);
+  }
+  return columns;
+}
+
 struct Header {
   Splitter rest;
   Cells cells;
@@ -115,27 +133,18 @@ Header find_header(std::string_view text, const std::string& file,
     Header header{Splitter(text, separator)};
     for (std::size_t row = 0; row < most_title_rows && header.rest.next(header.cells); ++row) {
       if (separator == ' ' && header.cells.front() == "#") header.cells.erase(header.cells.begin());
-      std::unordered_multimap<std::string, std::size_t> places;
-      for (std::size_t i = 0; i < header.cells.size(); ++i) {
-        places.emplace(column_name(header.cells[i]), i);
-      }
-      std::vector<std::string> missing;
-      for (const std::string& name : names) {
-        if (!places.contains(folded(name))) missing.push_back(name);
+      const Places places = places_of(header.cells);
+      std::vector<std::string> missing = names;
+      std::erase_if(missing,
+                    [&](const std::string& name) { return places.contains(folded(name)); });
+      if (missing.empty()) {
+        header.columns = columns_of(names, places, file, header.rest.line());
+        return header;
       }
       if (missing.size() < fewest_missing.size()) {
         fewest_missing = missing;
         best_line = header.rest.line();
       }
-      if (!missing.empty()) continue;
-
-      for (const std::string& name : names) {
-        if (places.count(folded(name)) > 1) {
-          refuse(file, header.rest.line(), std::format("two columns are named {}", name));
-        }
-        header.columns.push_back(places.find(folded(name))->second);
-      }
-      return header;
     }
   }
   if (best_line > 0) refuse(file, best_line, "the header lacks " + listed(fewest_missing));

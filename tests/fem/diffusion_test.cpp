@@ -139,7 +139,8 @@ double manufactured_error(std::size_t cells, std::size_t dimension) {
 
 TEST(Diffusion, AManufacturedSolutionConvergesAtSecondOrder) {
   const Session session;
-  for (const auto& [dimension, cells] : {std::pair{2, 16}, {2, 32}, {2, 64}, {3, 12}}) {
+  for (const auto& [dimension, cells] :
+       {std::pair<std::size_t, std::size_t>{2, 16}, {2, 32}, {2, 64}, {3, 12}}) {
     const double order =
         std::log2(manufactured_error(cells, dimension) / manufactured_error(2 * cells, dimension));
     std::cout << dimension << "D, " << cells << " to " << 2 * cells << " cells: order " << order

@@ -70,7 +70,7 @@ TEST_P(OnEachDevice, ProductsOfRandomShapesAndLayouts) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);
     const auto size = [&] {
-      return std::int64_t{1} << (random() % 8) | std::int64_t(random() % 4);
+      return static_cast<std::int64_t>(1U << (random() % 8) | random() % 4);
     };
     const std::int64_t m = size();
     const std::int64_t k = size();
@@ -125,7 +125,7 @@ TEST_P(OnEachDevice, AdamFollowsLibTorchs) {
   Parameters parameters;
   const Parameter& weight = parameters.declare("weight", 7, 5, 7);
   Adam ours(parameters.allocate(Seed(1), GetParam()), 0.01);
-  Tensor leaf = leaves_of(parameters).at("weight");
+  const Tensor leaf = leaves_of(parameters).at("weight");
   torch::optim::Adam theirs({leaf}, torch::optim::AdamOptions(0.02).weight_decay(0.01));
   for (int step = 0; step < 40; ++step) {
     weight.gradient.copy_(uniform({7, 5}, step) - 0.4);

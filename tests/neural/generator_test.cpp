@@ -55,11 +55,12 @@ TEST(BetaVae, TheDefaultKeepsMeanAndSpreadAtAnyScale) {
 }
 
 TEST(BetaVae, TheThesissLossCollapses) {
-  BetaVaeOptions options = small(200);
+  BetaVaeOptions options = small(1500);
   options.ssmd = options.sigmoid = options.sample_prior = true;
   options.beta = 82.89;
   options.dropout = 0.25;
   options.training.learning_rate = 7e-3;
+  options.training.anneal = false;
   const Dataset data = curves(300);
   const auto generator = make_generator(options);
   const Record history = generator->fit(data, Seed(1), ignore);

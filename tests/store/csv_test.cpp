@@ -58,8 +58,8 @@ TEST(CsvReader, RefusalsNameTheLineAndTheCause) {
       {"D1;D2\n0,5;0.25\n", "p.csv:2: D2 is `0.25`, but other numbers have `,`"},
       {std::string("D\0001\0", 4), "UTF-8"},
   };
-  for (const auto& [text, message] : cases) {
-    EXPECT_THAT(testing::refusal_of([&] { read(text); }), HasSubstr(message));
+  for (const auto& each : cases) {
+    EXPECT_THAT(testing::refusal_of([&] { read(each.first); }), HasSubstr(each.second));
   }
 }
 

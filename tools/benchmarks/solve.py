@@ -8,10 +8,11 @@ import numpy as np
 import ufl
 from dolfinx import fem, mesh
 from dolfinx.fem import petsc as fem_petsc
-from harness import JOBS, ensgen, one_core, seconds_per_call, show_speedup, side_by_side, study
 from mpi4py import MPI
 from numpy.typing import NDArray
 from petsc4py import PETSc
+
+from harness import JOBS, ensgen, one_core, seconds_per_call, show_speedup, side_by_side, study
 
 Array = NDArray[np.float64]
 

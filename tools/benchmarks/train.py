@@ -3,8 +3,9 @@
 from functools import partial
 
 import torch
-from harness import one_core, seconds_per_call, show_speedup, side_by_side, study
 from torch import nn
+
+from harness import one_core, seconds_per_call, show_speedup, side_by_side, study
 
 NODES, HIDDEN, LATENT, BATCH = 484, (266, 348), 60, 39
 BATCHES, EPOCHS = 20, 50
