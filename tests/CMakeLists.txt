@@ -8,12 +8,14 @@ target_compile_definitions(test_support PUBLIC ENSGEN_SOURCE="${PROJECT_SOURCE_D
 add_library(mpi_test_main STATIC support/mpi_main.cpp)
 target_link_libraries(mpi_test_main PUBLIC ensgen::farm test_support)
 
-# ensgen_test_program(FOLDER targets...) builds every file of tests/FOLDER into FOLDER_test.
+# ensgen_test_program(FOLDER SOURCES... LINK targets...) builds FOLDER_test.
 function(ensgen_test_program folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder}_test ${sources})
-  target_link_libraries(${folder}_test PRIVATE test_support ${ARGN})
-  set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND ${folder}/)
+  add_executable(${folder}_test ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${folder}_test PRIVATE test_support ${arg_LINK})
+  set_target_properties(${folder}_test PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
 function(ensgen_test name)
@@ -22,16 +24,18 @@ function(ensgen_test name)
     "OMP_NUM_THREADS=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
 endfunction()
 
-ensgen_test_program(core GTest::gtest_main)
-ensgen_test_program(sampling ensgen::sampling GTest::gtest_main)
-ensgen_test_program(statistics ensgen::statistics GTest::gtest_main)
-ensgen_test_program(fem ensgen::fem mpi_test_main)
-ensgen_test_program(neural ensgen::neural ensgen::statistics torch GTest::gtest_main)
-ensgen_test_program(farm mpi_test_main)
-ensgen_test_program(store GTest::gtest_main)
-ensgen_test_program(experiment ensgen::experiment GTest::gtest_main)
-ensgen_test_program(end_to_end ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json
-                    GTest::gtest_main)
+ensgen_test_program(core core_test.cpp LINK GTest::gtest_main)
+ensgen_test_program(sampling design_test.cpp LINK ensgen::sampling GTest::gtest_main)
+ensgen_test_program(statistics moments_test.cpp LINK ensgen::statistics GTest::gtest_main)
+ensgen_test_program(fem diffusion_test.cpp LINK ensgen::fem mpi_test_main)
+ensgen_test_program(neural autograd_test.cpp generator_test.cpp
+  LINK ensgen::neural ensgen::statistics torch GTest::gtest_main)
+ensgen_test_program(farm farm_test.cpp schedule_test.cpp LINK mpi_test_main)
+ensgen_test_program(store csv_test.cpp journal_test.cpp LINK GTest::gtest_main)
+ensgen_test_program(experiment case_test.cpp progress_test.cpp
+  LINK ensgen::experiment GTest::gtest_main)
+ensgen_test_program(end_to_end program.cpp solve_test.cpp study_test.cpp
+  LINK ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(end_to_end_test programs)
 target_compile_definitions(end_to_end_test PRIVATE ENSGEN_PROGRAM="$<TARGET_FILE:ensgen>"
                                                    ENSGEN_MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <string>
 
+#include <boost/algorithm/string/replace.hpp>
+
 namespace ensgen::store {
 namespace {
 
@@ -46,8 +48,11 @@ std::optional<double> read_number(std::string_view number, char decimal_mark) {
   const bool negative = strip_sign(number);
   const char grouping = other_mark(decimal_mark);
   std::string plain(number);
-  if (const std::size_t last = number.rfind(grouping); last != std::string_view::npos) {
-    const std::string_view whole = number.substr(0, number.find(decimal_mark));
+  for (const std::string_view other_grouping : {" ", "'", "\u00a0", "\u202f"}) {
+    boost::replace_all(plain, other_grouping, std::string_view(&grouping, 1));
+  }
+  if (const std::size_t last = plain.rfind(grouping); last != std::string::npos) {
+    const std::string whole = plain.substr(0, plain.find(decimal_mark));
     if (last >= whole.size() || !is_grouped(whole, grouping)) return std::nullopt;
     std::erase(plain, grouping);
   }

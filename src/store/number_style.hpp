@@ -9,7 +9,8 @@ namespace ensgen::store {
 /// prove a comma; "12" and "1,234" prove nothing.
 std::optional<char> proven_decimal_mark(std::string_view number);
 
-/// Reads a finite number with the given decimal mark. The other mark may group thousands. A plus
+/// Reads a finite number with the given decimal mark. The other mark, a space or an apostrophe
+/// may group thousands. A plus
 /// sign, a typographic minus and Fortran's `D` exponent are understood.
 std::optional<double> read_number(std::string_view number, char decimal_mark);
 

@@ -28,6 +28,7 @@ TEST(CsvReader, FilesAsPeopleSaveThemReadAlike) {
            "\"D1\",\"D2\"\n\"0,5\",\"1.250,0\"\n\"-3\",\"0,001\"\n",
            ",note,D1 (m/s),D2 [m/s]\n0,\"a, \"\"b\"\"\nc\",0.5,\"1,250\"\n1,5\" pipe,-3,0.001\n",
            "note,D1,D2\n\"open,0.5,1250\n\"again,-3,0.001\n",
+           "D1;D2\n0,5;1\u00a0250\n-3;0,001\n",
            "D1|D2\n0.5|1250\nD1|D2\n-3|0.001\n",
        }) {
     EXPECT_EQ(read(text).values, Matrix<double>(2, 2, {0.5, 1250, -3, 0.001})) << text;
