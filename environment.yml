@@ -2,7 +2,6 @@
 name: ensgen
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - cxx-compiler=2.0
   - gxx=15.3
@@ -11,12 +10,12 @@ dependencies:
   - ccache=4.14
   - pkg-config=0.29
   - openmpi=5.0
-  - petsc=3.26=real_*
-  - libtorch=2.14=cpu_mkl*
+  - petsc=3.26.*=real_*
+  - libtorch=2.14.*=cpu_mkl*
   - onednn=3.13
   # With BLIS, CHOLMOD is several times slower.
-  - libblas=3.11=*mkl
-  - hdf5=2.2=mpi_openmpi*
+  - libblas=3.11.*=*mkl
+  - hdf5=2.2.*=mpi_openmpi*
   - highfive=3.3
   - libboost-devel=1.91
   - gtest=1.18

@@ -9,6 +9,9 @@
 namespace ensgen::experiment {
 namespace {
 
+/// Variances of the solutions must not overflow.
+constexpr RealRange squarable{.min = -1e100, .max = 1e100};
+
 using BoundaryValues = std::map<std::string, double>;
 
 BoundaryValues read_dirichlet(Settings& problem, const std::vector<std::string>& boundaries) {
@@ -16,7 +19,7 @@ BoundaryValues read_dirichlet(Settings& problem, const std::vector<std::string>&
   Settings& table = problem.table("dirichlet");
   BoundaryValues values;
   for (const std::string& name : boundaries) {
-    if (table.has(name)) values[name] = table.real(name, required, any_real);
+    if (table.has(name)) values[name] = table.real(name, required, squarable);
   }
   table.refuse_unknown_keys();
   if (values.empty()) {
@@ -56,10 +59,9 @@ std::vector<std::size_t> read_blocks(Settings& coefficient, std::size_t cells,
 }
 
 sampling::Distribution read_coefficient_law(Settings& coefficient) {
-  const sampling::DistributionDefaults thesis{.kind = "log-uniform", .min = 1e-3, .max = 1};
   Settings& table = coefficient.table("distribution");
-  sampling::Distribution law = sampling::read_distribution(
-      table, coefficient.has("distribution") ? sampling::DistributionDefaults{} : thesis);
+  sampling::Distribution law =
+      sampling::read_distribution(table, {.kind = "log-uniform", .min = 1e-3, .max = 1});
   if (law.lowest <= 0) table.refuse("min", "must be above 0, since a coefficient is positive");
   return law;
 }
@@ -72,7 +74,7 @@ ProblemCase read_diffusion(Settings& problem) {
   const std::size_t dimension = mesh.count("dimension", 2, {2, 3});
   const std::size_t cells = mesh.count("cells", required, {1, dimension == 2 ? 4096U : 160U});
   const BoundaryValues dirichlet = read_dirichlet(problem, fem::box_sides(dimension));
-  const double source = problem.real("source", 0, any_real);
+  const double source = problem.real("source", 0, squarable);
 
   problem.require("coefficient");
   Settings& coefficient = problem.table("coefficient");

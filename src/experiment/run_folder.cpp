@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "fem/session.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -22,9 +23,9 @@ std::string only_in(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-RunFolder::RunFolder(std::filesystem::path path, const Case& spec)
+RunFolder::RunFolder(std::filesystem::path path, const Case& spec, const std::string& petsc_options)
     : path_(std::move(path)), journal_(journal_path()) {
-  claim(spec);
+  claim(spec, fem::effective_options(petsc_options));
 }
 
 std::filesystem::path RunFolder::journal_path() const {
@@ -41,11 +42,11 @@ std::filesystem::path RunFolder::journal_path() const {
   return path;
 }
 
-void RunFolder::claim(const Case& spec) {
+void RunFolder::claim(const Case& spec, const std::string& solver_options) {
   const std::string key = "identity";
   const std::string ours = spec.identity();
   if (journal_.size() == (journal_.contains(key) ? 1 : 0)) {  // No work yet, so nothing to lose.
-    journal_.append(key, encode({{"case", ours}}));
+    journal_.append(key, encode({{"case", ours}, {"petsc_options", solver_options}}));
     return;
   }
   if (!journal_.contains(key)) {
@@ -61,6 +62,14 @@ void RunFolder::claim(const Case& spec) {
     throw InputError(
         std::format("{} belongs to a run with {}, but this case has {}; choose another --out",
                     path_.string(), only_in(theirs, ours), only_in(ours, theirs)));
+  }
+  // Solves to a looser tolerance must not pass for exact ones.
+  if (const auto& earlier = field<std::string>(stored, "petsc_options");
+      earlier != solver_options) {
+    throw InputError(
+        std::format("{} was solved with the PETSc options \"{}\", but this run has \"{}\"; give "
+                    "the same, or choose another --out",
+                    path_.string(), earlier, solver_options));
   }
 }
 

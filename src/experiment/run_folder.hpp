@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "experiment/case.hpp"
 #include "store/journal.hpp"
@@ -12,8 +13,8 @@ namespace ensgen::experiment {
 class RunFolder {
  public:
   /// Creates it or continues it. Throws InputError, with nothing changed, if it holds the work of
-  /// another problem or seed, or results whose journal is gone.
-  RunFolder(std::filesystem::path path, const Case& spec);
+  /// another problem, seed or solver, or results whose journal is gone.
+  RunFolder(std::filesystem::path path, const Case& spec, const std::string& petsc_options);
 
   store::Journal& journal() { return journal_; }
 
@@ -23,7 +24,7 @@ class RunFolder {
 
  private:
   std::filesystem::path journal_path() const;
-  void claim(const Case& spec);
+  void claim(const Case& spec, const std::string& solver_options);
 
   std::filesystem::path path_;
   store::Journal journal_;

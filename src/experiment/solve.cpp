@@ -1,6 +1,7 @@
 #include "experiment/solve.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <format>
 #include <iostream>
 
@@ -8,6 +9,7 @@
 #include "core/text.hpp"
 #include "experiment/plan.hpp"
 #include "experiment/tasks.hpp"
+#include "fem/session.hpp"
 #include "store/csv_reader.hpp"
 #include "store/ensemble_file.hpp"
 
@@ -60,7 +62,8 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   // a continued run reuses just those rows that have not changed.
   const std::filesystem::path journal_path = invocation.out.string() + ".journal";
   store::Journal journal(journal_path);
-  const Seed problem_hash = Seed(0).child(spec.lines("problem.")).child(invocation.petsc_options);
+  const Seed problem_hash =
+      Seed(0).child(spec.lines("problem.")).child(fem::effective_options(invocation.petsc_options));
   const auto key = [&](std::size_t row) {
     Seed hash = problem_hash;
     for (const double value : parameters.row(row))

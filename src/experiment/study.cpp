@@ -20,7 +20,7 @@ void study(const Invocation& invocation, farm::Farm& farm) {
   const Case spec = read_case(store::read_text(invocation.case_file), invocation.case_file.string(),
                               invocation.overrides);
   const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
-  RunFolder folder(invocation.out, spec);
+  RunFolder folder(invocation.out, spec, invocation.petsc_options);
   const StudyWork work(spec, *problem, folder.journal());
 
   farm.brief(briefing(spec, invocation.petsc_options, planned_solves));

@@ -71,7 +71,7 @@ std::vector<SizeErrors> by_size(const std::vector<EnsembleErrors>& ensembles) {
   for (SizeErrors& group : groups) {
     const auto finite = static_cast<double>(group.ensembles - group.diverged);
     for (const auto measure : measures) {
-      group.errors.*measure = std::sqrt(group.errors.*measure / finite);
+      group.errors.*measure = finite > 0 ? std::sqrt(group.errors.*measure / finite) : NAN;
     }
   }
   return groups;

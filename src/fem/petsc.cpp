@@ -1,6 +1,10 @@
 #include "fem/petsc.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <format>
+#include <sstream>
 #include <stdexcept>
 
 #include "core/error.hpp"
@@ -14,7 +18,13 @@ void check(PetscErrorCode code) {
   const char* specific = nullptr;
   (void)PetscErrorMessage(code, &general, &specific);
   const char* message = specific != nullptr && *specific != '\0' ? specific : general;
-  throw std::runtime_error(std::string("PETSc: ") + (message != nullptr ? message : "error"));
+  const std::string text = std::string("PETSc: ") + (message != nullptr ? message : "error");
+  // Only the user's options name types, packages and files.
+  if (code == PETSC_ERR_ARG_UNKNOWN_TYPE || code == PETSC_ERR_MISSING_FACTOR ||
+      code == PETSC_ERR_USER) {
+    throw InputError(text);
+  }
+  throw std::runtime_error(text);
 }
 
 Session::Session(const std::string& options) {
@@ -28,6 +38,22 @@ Session::Session(const std::string& options) {
 Session::~Session() {
   (void)PetscPopErrorHandler();
   (void)PetscFinalize();
+}
+
+std::string effective_options(const std::string& options) {
+  constexpr std::array printing{"_view", "_monitor", "_converged_reason",
+                                "-log_", "-info",    "-options_left"};
+  std::string kept;
+  bool keep = true;
+  std::istringstream words(options);
+  for (std::string word; words >> word;) {
+    if (word.starts_with('-') && std::isalpha(static_cast<unsigned char>(word[1])) != 0) {
+      keep = std::ranges::none_of(
+          printing, [&](const char* part) { return word.find(part) != std::string::npos; });
+    }
+    if (keep) kept += (kept.empty() ? "" : " ") + word;
+  }
+  return kept;
 }
 
 std::string petsc_version() {

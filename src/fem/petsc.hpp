@@ -14,7 +14,7 @@ using MatHandle = Handle<Mat, MatDestroy>;
 using PcHandle = Handle<PC, PCDestroy>;
 using KspHandle = Handle<KSP, KSPDestroy>;
 
-/// Throws with PETSc's own message.
+/// Throws with PETSc's own message: InputError if an option names something that is not there.
 void check(PetscErrorCode code);
 
 /// Numbers that both we and PETSc work on.

@@ -15,6 +15,9 @@ class Session {
   ~Session();
 };
 
+/// The options that may change a solution: all but those that only print.
+std::string effective_options(const std::string& options);
+
 std::string petsc_version();
 
 }  // namespace ensgen::fem

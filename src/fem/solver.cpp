@@ -90,13 +90,20 @@ Solver::Solver(const System& system, const SolverOptions& options)
   } catch (const std::runtime_error& error) {
     throw InputError(error.what());
   }
-  // Either of these would make a solution depend on what its rank solved before.
+  // Any of these would make a solution depend on what its rank solved before.
   check(KSPSetInitialGuessNonzero(ksp_.get(), PETSC_FALSE));
   check(KSPSetReusePreconditioner(ksp_.get(), PETSC_FALSE));
+  check(PCGAMGSetReuseInterpolation(preconditioner(), PETSC_FALSE));
 
   double asked = 0;
   check(KSPGetTolerances(ksp_.get(), &asked, nullptr, nullptr, nullptr));
   tolerance_ = std::max(1e-10, 100 * asked);
+}
+
+PC Solver::preconditioner() const {
+  PC pc = nullptr;
+  check(KSPGetPC(ksp_.get(), &pc));
+  return pc;
 }
 
 void Solver::choose_method(const System& system, const SolverOptions& options) {
@@ -114,8 +121,7 @@ void Solver::choose_method(const System& system, const SolverOptions& options) {
     }
   }
 
-  PC pc = nullptr;
-  check(KSPGetPC(ksp_.get(), &pc));
+  PC pc = preconditioner();
   const bool multigrid = !condensation_ && method == Method::multigrid;
   if (condensation_) {
     condensation_->install(pc);

@@ -27,6 +27,7 @@ class Solver {
   std::span<const double> solve(std::span<const double> coefficients);
 
  private:
+  PC preconditioner() const;
   void choose_method(const System& system, const SolverOptions& options);
   void verify();
   void verify_rounding();

@@ -22,7 +22,7 @@ void require_unit_range(const Matrix<double>& solutions) {
   const auto [low, high] = std::ranges::minmax(solutions.values());
   if (low < -rounding || high > 1 + rounding) {
     throw InputError(std::format(
-        R"(`output = "sigmoid"` needs solutions within [0, 1], but they span [{:.4g}, {:.4g}])",
+        R"(`generator.beta-vae.output = "sigmoid"` needs solutions within [0, 1], but they span [{:.4g}, {:.4g}])",
         low, high));
   }
 }

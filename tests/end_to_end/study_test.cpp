@@ -131,6 +131,9 @@ TEST_F(Study, AFolderBelongsToItsProblemAndSeed) {
   const std::string before = errors("run");
   expect_refusal(run(command("run", {"seed=2"}), 2), "`seed = 1`, but this case has `seed = 2`");
   expect_refusal(run(command("run", {"problem.mesh.cells=8"})), "problem.mesh.cells = 21");
+  Words loose = command("run");
+  loose.insert(loose.end(), {"-pc_type", "jacobi", "-ksp_rtol", "1e-2"});
+  expect_refusal(run(loose), "-pc_type jacobi -ksp_rtol 1e-2");
   EXPECT_TRUE(store::read_text(scratch / "run/journal.ensgen") == journal);
 
   std::filesystem::remove(scratch / "run/journal.ensgen");

@@ -57,6 +57,10 @@ TEST(Case, OverridesReachIntoTablesOrReplaceThem) {
             "problem.dirichlet.left = 1\nproblem.dirichlet.top = 2\n");
   EXPECT_EQ(dirichlet({"problem.dirichlet={top=2}", "problem.dirichlet.top=3"}),
             "problem.dirichlet.top = 3\n");
+  EXPECT_EQ(read_case(minimal(), "c.toml", {"problem.coefficient.distribution.min=0.1"})
+                .problem.distributions[0]
+                .lowest,
+            0.1);
   EXPECT_THAT(read_case(minimal(), "c.toml", {"generator.beta-vae.loss=ssmd"}).resolved,
               HasSubstr("loss = \"ssmd\""));
 }
@@ -76,7 +80,7 @@ TEST(Case, RefusalsNameFileLineAndKey) {
       {"[study]\nsizes = []", "c.toml:6: `study.sizes` needs at least one"},
       {"[study]\nsizes = [5, 5]", "c.toml:6: `study.sizes` lists a size twice"},
       {"[study]\ngenerators = ['vae']", "c.toml:6: `study.generators` must be one of"},
-      {"source = nan", "c.toml:5: `problem.source` must be a number, not nan"},
+      {"source = nan", "c.toml:5: `problem.source` must be a number of at least -1e+100"},
       {"[generator.beta-vae]\ndropout = 1",
        "c.toml:6: `generator.beta-vae.dropout` must be a number of at least 0 and below 1"},
       {"[study\n", "c.toml:5: "},

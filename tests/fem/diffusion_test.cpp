@@ -97,15 +97,24 @@ TEST_P(EveryMethod, AgreesWithCholeskyOnRandomProblems) {
   }
 }
 
-TEST_P(EveryMethod, EarlierSolvesChangeNoBit) {
-  const auto fresh = make(block_equation(70, {3, 2}));
-  const auto used = make(block_equation(70, {3, 2}));
+void expect_no_memory(Method method) {
+  const auto fresh = make_diffusion(block_equation(70, {3, 2}), {.method = method});
+  const auto used = make_diffusion(block_equation(70, {3, 2}), {.method = method});
   for (unsigned seed = 0; seed < 3; ++seed) {
     std::mt19937 random(seed);
     used->solve(random_coefficients(6, random));
   }
   const std::vector coefficients{0.3, 0.002, 1.0, 0.05, 0.7, 0.01};
   EXPECT_EQ(used->solve(coefficients), fresh->solve(coefficients));
+}
+
+TEST_P(EveryMethod, EarlierSolvesChangeNoBit) { expect_no_memory(GetParam()); }
+
+TEST(Diffusion, EarlierSolvesChangeNoBitUnderPetscOptions) {
+  for (const char* options : {"-pc_type gamg", "-pc_type icc -ksp_initial_guess_nonzero"}) {
+    const Session session(options);
+    expect_no_memory(Method::automatic);
+  }
 }
 
 /// Moves the inner nodes, so that no cell has a right angle.
@@ -183,7 +192,15 @@ TEST(Diffusion, ASolveThatDoesNotConvergeThrows) {
 }
 
 TEST(Diffusion, AnUnknownSolverIsBadInput) {
-  EXPECT_THAT(testing::refusal_of([] { solve_with("-pc_type nonesuch"); }), HasSubstr("nonesuch"));
+  for (const std::string option : {"-pc_type", "-pc_factor_mat_solver_type"}) {
+    EXPECT_THAT(testing::refusal_of([&] { solve_with(option + " nonesuch"); }),
+                HasSubstr("nonesuch"));
+  }
+}
+
+TEST(Diffusion, OptionsThatOnlyPrintAreNotEffective) {
+  EXPECT_EQ(effective_options("-log_view :log.txt  -pc_factor_shift_amount -1 -ksp_monitor"),
+            "-pc_factor_shift_amount -1");
 }
 
 // By symmetry, u is one half at the centre of the conductor.

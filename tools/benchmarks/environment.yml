@@ -2,12 +2,11 @@
 name: ensgen-peers
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - fenics-dolfinx=0.11
   - petsc=*=real_*
   - c-compiler
-  - pytorch=2.14=cpu_mkl*
-  - libblas=3.11=*mkl
+  - pytorch=2.14.*=cpu_mkl*
+  - libblas=3.11.*=*mkl
   - h5py
   - time

@@ -42,7 +42,8 @@ install_environment() {
   echo "Installing ${file#"$root"/} into $prefix"
   rm -rf "$prefix"
   if [[ $1 == env ]]; then rm -rf "$build"; fi
-  if ! "$client" env create --yes --quiet --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
+  if ! CONDA_CHANNELS=conda-forge CONDA_CHANNEL_PRIORITY=strict \
+    "$client" env create --yes --quiet --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
     cat "$prefix.log"
     return 1
   fi
