@@ -5,6 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 home=${ENSGEN_HOME:-$root/.ensgen}
 build=$home/build
+cores=$(env -u OMP_NUM_THREADS nproc)
 
 # Runs a command while no other script of this checkout installs or builds.
 exclusively() {
@@ -62,7 +63,7 @@ build_targets() {
     fi
   fi
   if [[ $(ninja -C "$build" -n "$@") != *"no work to do"* ]]; then
-    ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" "$@"
+    ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" "$@"
   fi
 }
 
