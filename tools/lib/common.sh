@@ -3,7 +3,10 @@
 # Everything here prints to standard error only.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-home=${ENSGEN_HOME:-$root/.ensgen}
+home=$root/.ensgen
+# conda's compilers do not work from a path with a space.
+if [[ $root == *" "* ]]; then home=$HOME/.cache/ensgen/$(cksum <<<"$root" | cut -d' ' -f1); fi
+home=${ENSGEN_HOME:-$home}
 build=$home/build
 cores=$(env -u OMP_NUM_THREADS nproc)
 
