@@ -214,9 +214,8 @@ NumberTable read_columns(std::string_view text, const std::string& file,
   const char mark =
       decimal_mark(body, header.cells.size() > 1 ? header.rest.separator() : ',', file);
 
-  NumberTable table{.header = {header.cells.begin(), header.cells.end()},
-                    .values = Matrix<double>(body.lines.size(), names.size()),
-                    .lines = body.lines};
+  NumberTable table{.values = Matrix<double>(body.lines.size(), names.size()), .lines = body.lines};
+  for (const std::string_view cell : header.cells) table.header.push_back(column_name(cell));
   for (std::size_t i = 0; i < body.cells.size(); ++i) {
     const std::string_view cell = body.cells[i];
     const std::string& name = names[i % names.size()];

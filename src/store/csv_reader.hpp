@@ -10,7 +10,7 @@
 namespace ensgen::store {
 
 struct NumberTable {
-  std::vector<std::string> header;  // as written, with the columns that were not asked for
+  std::vector<std::string> header;  // every column, `folded` and without its unit
   Matrix<double> values;            // a column for each name asked for, in that order
   std::vector<std::size_t> lines;   // where each row stands in the file, from 1
 };

@@ -74,6 +74,10 @@ TEST_F(Solve, BadInputIsRefused) {
   const std::string surplus = scratch.write("surplus.csv", "D1,D2,D3,D4,D5\n1,1,1,1,1\n");
   expect_refusal(run(command(negative, "u.csv"), 2), "negative.csv:3: D2 must be positive");
   expect_refusal(run(command(surplus, "u.csv")), "last parameter is D4");
+  for (const std::string header : {"# D1,D2,D3,D4,D5", "D1,D2,D3,D4,D5 (m/s)"}) {
+    const std::string path = scratch.write("dressed.csv", header + "\n1,1,1,1,1\n");
+    expect_refusal(run(command(path, "u.csv")), "last parameter is D4");
+  }
   expect_refusal(run(command(scratch / "absent.csv", "u.csv")), "absent.csv");
   expect_refusal(run(command(example, "u.txt")), "u.txt");
   expect_refusal(run(command(surplus, "surplus.csv")), "overwrite the parameters");
