@@ -6,6 +6,7 @@
 
 #include "experiment/diffusion_case.hpp"
 #include "experiment/toml_settings.hpp"
+#include "store/files.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -72,6 +73,11 @@ Case read_case(std::string_view text, const std::string& file,
   root.refuse_unknown_keys();
   result.resolved = document.resolved();
   return result;
+}
+
+Case read_case(const Invocation& invocation) {
+  return read_case(store::read_text(invocation.case_file), invocation.case_file.string(),
+                   invocation.overrides);
 }
 
 std::string Case::lines(std::string_view prefix) const {

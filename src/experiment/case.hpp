@@ -11,6 +11,7 @@
 
 #include "core/problem.hpp"
 #include "core/seed.hpp"
+#include "experiment/invocation.hpp"
 #include "neural/beta_vae.hpp"
 #include "sampling/design.hpp"
 
@@ -55,5 +56,8 @@ struct Case {
 /// Throws InputError, naming the file, the line and the key.
 Case read_case(std::string_view text, const std::string& file,
                const std::vector<std::string>& overrides = {});
+
+/// The case file of a command line, with its overrides.
+Case read_case(const Invocation& invocation);
 
 }  // namespace ensgen::experiment

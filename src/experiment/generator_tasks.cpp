@@ -34,9 +34,7 @@ Record answer_generate(Workbench& bench, const Record& request, const Tick& tick
     statistics::Moments moments(outputs);
     for (std::size_t first = 0; first < count; first += block_size) {
       tick(static_cast<double>(k * count + first) / static_cast<double>(repetitions * count));
-      const Matrix<double> block =
-          generator->sample(std::min(block_size, count - first), seed.child(first));
-      for (std::size_t i = 0; i < block.rows(); ++i) moments.add(block.row(i));
+      moments.add_rows(generator->sample(std::min(block_size, count - first), seed.child(first)));
     }
     means.set_row(k, moments.mean());
     deviations.set_row(k, moments.standard_deviation());

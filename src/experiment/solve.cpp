@@ -48,8 +48,7 @@ Matrix<double> read_parameters(const std::filesystem::path& path, const Problem&
 }  // namespace
 
 void solve(const Invocation& invocation, farm::Farm& farm) {
-  const Case spec = read_case(store::read_text(invocation.case_file), invocation.case_file.string(),
-                              invocation.overrides);
+  const Case spec = read_case(invocation);
   const store::EnsembleFile output(invocation.out);
   if (std::error_code absent; equivalent(invocation.out, invocation.parameters, absent)) {
     throw InputError(

@@ -17,8 +17,7 @@ void study(const Invocation& invocation, farm::Farm& farm) {
   constexpr std::size_t planned_solves = 10'000;
 
   const Stopwatch clock;
-  const Case spec = read_case(store::read_text(invocation.case_file), invocation.case_file.string(),
-                              invocation.overrides);
+  const Case spec = read_case(invocation);
   const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
   RunFolder folder(invocation.out, spec, invocation.petsc_options);
   const StudyWork work(spec, *problem, folder.journal());

@@ -39,7 +39,8 @@ Record solve_request(std::span<const double> parameters);
 /// Solves at a stretch of a design's points. Answered with their saved Moments only.
 Record moments_request(sampling::Design design, Seed seed, std::size_t first, std::size_t count);
 
-// Records hold signed integers.
+// Records hold signed integers. `seed_field` starts a stream from the bits of `seed_value`, so it
+// depends on the master's seed but is not equal to it.
 std::int64_t seed_value(Seed seed);
 Seed seed_field(const Record& request);
 std::size_t count_field(const Record& request, std::string_view name);

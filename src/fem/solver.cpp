@@ -79,8 +79,8 @@ Solver::Solver(const System& system, const SolverOptions& options)
       matrix_(system.matrix, load_.size()),
       right_(load_.size()),
       solution_(load_.size()),
-      residual_(load_.size()),
-      scratch_(load_.size()) {
+      scratch_(load_.size()),
+      diagonal_(load_.size()) {
   check(KSPCreate(PETSC_COMM_SELF, ksp_.out()));
   check(KSPSetOperators(ksp_.get(), matrix_.mat(), matrix_.mat()));
   check(KSPSetTolerances(ksp_.get(), iterative_tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
@@ -159,22 +159,21 @@ void Solver::verify() {
     throw std::runtime_error(
         std::format("the solve did not converge ({})", KSPConvergedReasons[reason]));
   }
-  check(MatMult(matrix_.mat(), solution_.vec(), residual_.vec()));
-  check(MatGetDiagonal(matrix_.mat(), scratch_.vec()));
+  check(MatMult(matrix_.mat(), solution_.vec(), scratch_.vec()));
+  check(MatGetDiagonal(matrix_.mat(), diagonal_.vec()));
   const double limit = tolerance_ * max_norm(solution_);
   bool small = std::isfinite(limit);
-  for (std::size_t i = 0; i < residual_.size(); ++i) {
-    residual_[i] -= right_[i];
-    small &= std::abs(residual_[i]) <= limit * scratch_[i];
+  for (std::size_t i = 0; i < scratch_.size(); ++i) {
+    small &= std::abs(scratch_[i] - right_[i]) <= limit * diagonal_[i];
   }
   if (!small) throw std::runtime_error("the solve did not converge (its residual is too large)");
 }
 
 /// A good conductor inside a poor one loses digits that no residual shows. Rounding acts like a
 /// source of ε times the diagonal, so the response to that source estimates the relative error.
+/// It follows `verify`, which has fetched the diagonal.
 void Solver::verify_rounding() {
-  check(MatGetDiagonal(matrix_.mat(), residual_.vec()));
-  check(KSPSolve(ksp_.get(), residual_.vec(), scratch_.vec()));
+  check(KSPSolve(ksp_.get(), diagonal_.vec(), scratch_.vec()));
   const double error = std::numeric_limits<double>::epsilon() * max_norm(scratch_);
   if (std::isnan(error) || error > 1e-5) {
     throw std::runtime_error(std::format(

@@ -38,8 +38,8 @@ class Solver {
   Operator matrix_;
   SharedVector right_;
   SharedVector solution_;
-  SharedVector residual_;
   SharedVector scratch_;
+  SharedVector diagonal_;
   std::unique_ptr<Condensation> condensation_;
   KspHandle ksp_;
   double tolerance_ = 0;

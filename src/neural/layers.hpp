@@ -17,8 +17,8 @@ struct Pass {
 };
 
 /// A function with its own derivative. Without a graph to record, and with memory reused from step
-/// to step, a step is the arithmetic alone. Layers use ATen's operations only, so they run on the
-/// device of their parameters, and never wait for it.
+/// to step, a step is the arithmetic alone. Layers run on the device of their parameters, and never
+/// wait for it.
 ///
 /// What a layer returns lives in the layer, until its next call.
 class Layer {

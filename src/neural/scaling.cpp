@@ -19,7 +19,7 @@ Scaling Scaling::identity(std::size_t outputs) {
 
 Scaling Scaling::standardising(const Matrix<double>& solutions) {
   statistics::Moments moments(solutions.columns());
-  for (std::size_t i = 0; i < solutions.rows(); ++i) moments.add(solutions.row(i));
+  moments.add_rows(solutions);
   Scaling scaling;
   scaling.offset_ = moments.mean();
   scaling.scale_ = moments.standard_deviation();

@@ -34,6 +34,10 @@ void Moments::add(std::span<const double> sample) {
   }
 }
 
+void Moments::add_rows(const Matrix<double>& samples) {
+  for (std::size_t i = 0; i < samples.rows(); ++i) add(samples.row(i));
+}
+
 void Moments::merge(const Moments& other) {
   require_equal(other.mean_.size(), mean_.size());
   if (other.count_ == 0) return;

@@ -16,6 +16,7 @@ class Moments {
   explicit Moments(const Record& saved);
 
   void add(std::span<const double> sample);
+  void add_rows(const Matrix<double>& samples);
   void merge(const Moments& other);
 
   std::size_t count() const { return count_; }

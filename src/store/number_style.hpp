@@ -10,8 +10,7 @@ namespace ensgen::store {
 std::optional<char> proven_decimal_mark(std::string_view number);
 
 /// Reads a finite number with the given decimal mark. The other mark, a space or an apostrophe
-/// may group thousands. A plus
-/// sign, a typographic minus and Fortran's `D` exponent are understood.
+/// may group thousands. A plus sign, a typographic minus and Fortran's `D` exponent are understood.
 std::optional<double> read_number(std::string_view number, char decimal_mark);
 
 }  // namespace ensgen::store

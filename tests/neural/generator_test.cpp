@@ -30,7 +30,7 @@ Dataset curves(std::size_t count, double offset = 0, double scale = 1) {
 
 Moments moments_of(const Matrix<double>& samples) {
   Moments moments(samples.columns());
-  for (std::size_t i = 0; i < samples.rows(); ++i) moments.add(samples.row(i));
+  moments.add_rows(samples);
   return moments;
 }
 
