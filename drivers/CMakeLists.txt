@@ -6,12 +6,11 @@ add_executable(ensgen ensgen.cpp)
 target_link_libraries(ensgen PRIVATE ensgen_command_line)
 
 add_library(ensgen_farmed STATIC farmed.cpp)
-target_link_libraries(ensgen_farmed PUBLIC ensgen::farm PRIVATE ensgen_command_line)
+target_link_libraries(ensgen_farmed PUBLIC ensgen::experiment PRIVATE ensgen_command_line)
 
-add_executable(ensgen-solve solve.cpp)
-target_link_libraries(ensgen-solve PRIVATE ensgen_farmed ensgen::experiment)
-
-add_executable(ensgen-study study.cpp)
-target_link_libraries(ensgen-study PRIVATE ensgen_farmed ensgen::study)
-
-add_custom_target(programs DEPENDS ensgen ensgen-solve ensgen-study)
+add_custom_target(programs DEPENDS ensgen ensgen-neural)
+foreach(command estimate generate solve study)
+  add_executable(ensgen-${command} ${command}.cpp)
+  target_link_libraries(ensgen-${command} PRIVATE ensgen_farmed)
+  add_dependencies(programs ensgen-${command})
+endforeach()

@@ -18,13 +18,49 @@ namespace {
 
 namespace po = boost::program_options;
 
+using experiment::Invocation;
+using AddOption = po::options_description_easy_init;
+
+/// Boost would split a path at its blanks.
+po::typed_value<std::string>* path_into(std::filesystem::path& target) {
+  return po::value<std::string>()->notifier([&target](const std::string& text) { target = text; });
+}
+
+template <class Target>
+po::typed_value<std::int64_t>* count_into(Target& target, const std::string& option,
+                                          std::int64_t most) {
+  return po::value<std::int64_t>()->value_name("N")->notifier([=, &target](std::int64_t count) {
+    if (count < 1 || count > most) {
+      throw po::error(std::format("--{} must be from 1 to {}, not {}", option, most, count));
+    }
+    target = static_cast<std::size_t>(count);
+  });
+}
+
+void solve_options(AddOption& add, Invocation& into) {
+  add("parameters", path_into(into.parameters)->required()->value_name("FILE"),
+      "a header of parameter names, then a row for each sample");
+}
+
+void generate_options(AddOption& add, Invocation& into) {
+  constexpr std::int64_t billion = 1'000'000'000;
+  const auto set_generator = [&into](const std::string& name) { into.generator = name; };
+  add("count", count_into(into.count, "count", billion)->required(), "the number of samples");
+  add("generator", po::value<std::string>()->notifier(set_generator)->value_name("NAME"),
+      "which generator, if the folder has several");
+  add("size", count_into(into.size, "size", billion),
+      "the size of the model's training set; by default the largest");
+  add("dataset", count_into(into.dataset, "dataset", billion),
+      "the model's dataset; by default the first");
+}
+
 struct Command {
   std::string_view name;
   std::string_view purpose;
   std::string_view arguments;
   const char* out;
   std::string_view example;
-  bool takes_parameters = false;
+  void (*own_options)(AddOption&, Invocation&) = nullptr;
 };
 
 constexpr std::array commands{
@@ -33,18 +69,30 @@ constexpr std::array commands{
             .arguments = "CASE --parameters P.csv --out U.csv",
             .out = "the file for the solutions, .csv or .h5",
             .example = "ensgen solve jobs/quick.toml --parameters jobs/parameters.csv --out u.h5",
-            .takes_parameters = true},
+            .own_options = solve_options},
     Command{.name = "study",
             .purpose = "Train generators on datasets of growing size, and compare their errors",
             .arguments = "CASE --out DIR",
             .out = "the run's folder; running again continues it",
             .example = "mpirun -n 4 ensgen study jobs/quick.toml --out runs/quick --set seed=7"},
+    Command{.name = "estimate",
+            .purpose = "Estimate statistics of the solution, with intervals, from few solves",
+            .arguments = "CASE --out DIR",
+            .out = "the run's folder; running again continues it",
+            .example = "mpirun -n 4 ensgen estimate jobs/field.toml --out runs/field "
+                       "--set estimate.tolerance=2e-4"},
+    Command{.name = "generate",
+            .purpose = "Write an ensemble from a generator that a study or an estimate saved",
+            .arguments = "DIR --count L --out FILE",
+            .out = "the file for the samples, .csv or .h5",
+            .example = "ensgen generate runs/field --count 10000 --out ensemble.h5",
+            .own_options = generate_options},
 };
 
 std::string overview() {
   std::string text = "Usage: [mpirun -n RANKS] ensgen COMMAND ...\n\nCommands:\n";
   for (const Command& command : commands) {
-    text += std::format("  {:<8}{}\n", command.name, command.purpose);
+    text += std::format("  {:<10}{}\n", command.name, command.purpose);
   }
   return text +
          "\n`ensgen COMMAND --help` lists its options. `ensgen --version` gives the version.\n";
@@ -59,27 +107,26 @@ const Command& find_command(const std::string& name) {
   throw InputError(std::format("`{}` is not a command; the commands are {}", name, listed(names)));
 }
 
-po::options_description options_of(const Command& command) {
+/// Notifying them fills `into`.
+po::options_description options_of(const Command& command, Invocation& into) {
   po::options_description options("Options", 100);
-  auto add = options.add_options();
-  if (command.takes_parameters) {
-    add("parameters", po::value<std::string>()->required()->value_name("FILE"),
-        "a header of parameter names, then a row for each sample");
-  }
-  add("out", po::value<std::string>()->required()->value_name("PATH"), command.out);
-  add("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
+  AddOption add = options.add_options();
+  if (command.own_options != nullptr) command.own_options(add, into);
+  add("out", path_into(into.out)->required()->value_name("PATH"), command.out);
+  add("set", po::value(&into.overrides)->value_name("KEY=VALUE"),
       "override a key of the case; the value is TOML; repeatable");
-  add("threads", po::value<int>()->default_value(1)->value_name("N"),
+  add("threads", count_into(into.threads, "threads", 1024)->default_value(1),
       "threads on each rank; more ranks are usually faster");
   add("help,h", "show this text");
   return options;
 }
 
 std::string help(const Command& command) {
+  Invocation unused;
   std::ostringstream text;
   text << std::format("{}.\n\nUsage: ensgen {} {} [options]\n\n", command.purpose, command.name,
                       command.arguments)
-       << options_of(command)
+       << options_of(command, unused)
        << "\nPETSc's options, such as -ksp_type cg -pc_type hypre, override the linear solver.\n"
        << std::format("\nExample:\n  {}\n", command.example);
   return text.str();
@@ -111,11 +158,11 @@ std::string take_petsc_options(std::vector<std::string>& words) {
 
 CommandLine parse_arguments(const Command& command, std::vector<std::string> words) {
   CommandLine line{.command = std::string(command.name)};
-  experiment::Invocation& invocation = line.invocation;
+  Invocation& invocation = line.invocation;
   invocation.petsc_options = take_petsc_options(words);
 
-  po::options_description options = options_of(command);
-  options.add_options()("case", po::value<std::string>());
+  po::options_description options = options_of(command, invocation);
+  options.add_options()("case", path_into(invocation.subject));
   po::variables_map values;
   po::store(po::command_line_parser(words)
                 .options(options)
@@ -123,18 +170,12 @@ CommandLine parse_arguments(const Command& command, std::vector<std::string> wor
                 .run(),
             values);
   if (values.contains("help")) return {.reply = help(command)};
-  if (!values.contains("case")) throw po::error("the case file is missing");
-  po::notify(values);
-
-  invocation.case_file = values["case"].as<std::string>();
-  invocation.out = values["out"].as<std::string>();
-  invocation.threads = values["threads"].as<int>();
-  if (command.takes_parameters) invocation.parameters = values["parameters"].as<std::string>();
-  if (values.contains("set")) invocation.overrides = values["set"].as<std::vector<std::string>>();
-  if (invocation.out.empty()) throw po::error("--out is empty");
-  if (invocation.threads < 1 || invocation.threads > 1024) {
-    throw po::error(std::format("--threads must be from 1 to 1024, not {}", invocation.threads));
+  if (!values.contains("case")) {
+    throw po::error(command.arguments.starts_with("DIR") ? "the run's folder is missing"
+                                                         : "the case file is missing");
   }
+  po::notify(values);
+  if (invocation.out.empty()) throw po::error("--out is empty");
   return line;
 }
 

@@ -24,7 +24,7 @@ const char* launched_rank() {
 }
 
 /// Libraries read these as they load, which is why they are set here.
-void prepare_environment(int threads) {
+void prepare_environment(std::size_t threads) {
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
     setenv(name, std::to_string(threads).c_str(), 1);
   }

@@ -13,6 +13,7 @@ namespace ensgen::drivers {
 template <class Body>
 int exit_status_of(const Body& body) {
   const auto report = [](const std::string& message, int status) {
+    std::cout.flush();
     std::cerr << "ensgen: " + message + '\n';
     return status;
   };
@@ -21,6 +22,8 @@ int exit_status_of(const Body& body) {
     return 0;
   } catch (const InputError& error) {
     return report(error.what(), 2);
+  } catch (const Shortfall& error) {
+    return report(error.what(), 3);
   } catch (const std::bad_alloc&) {
     return report("out of memory", 1);
   } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 
 #include "command_line.hpp"
 #include "exit_status.hpp"
+#include "experiment/tasks.hpp"
 #include "farm/worker.hpp"
 
 namespace ensgen::drivers {
@@ -12,7 +13,7 @@ namespace {
 
 void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
   const int cores = farm::cores_on_this_node();
-  const int used = world.ranks_on_this_node() * line.invocation.threads;
+  const int used = world.ranks_on_this_node() * narrow<int>(line.invocation.threads);
   if (2 * used > cores) return;
   std::cerr << std::format(
       "This run uses {} of the node's {} cores. For all of them: mpirun -n {} ensgen {} ...\n",
@@ -21,16 +22,16 @@ void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
 
 }  // namespace
 
-int run_farmed(int argc, char** argv, const Master& master, const farm::MakeWork& make_work) {
+int run_farmed(int argc, char** argv, const Master& master) {
   const farm::World world;
   if (!world.is_master()) {
-    farm::serve(make_work);
+    farm::serve(experiment::make_work);
     return 0;
   }
-  farm::Farm farm(world, make_work);
+  farm::Farm farm(world, experiment::make_work);
   return exit_status_of([&] {
     const CommandLine line = parse_command_line({argv + 1, argv + argc});
-    advise_on_idle_cores(world, line);
+    if (line.command != "generate") advise_on_idle_cores(world, line);
     master(line.invocation, farm);
     std::cout.flush();
   });

@@ -10,6 +10,6 @@ namespace ensgen::drivers {
 using Master = std::function<void(const experiment::Invocation&, farm::Farm&)>;
 
 /// The `main` of a command that runs on the farm: `master` on rank 0, and a worker on the others.
-int run_farmed(int argc, char** argv, const Master& master, const farm::MakeWork& make_work);
+int run_farmed(int argc, char** argv, const Master& master);
 
 }  // namespace ensgen::drivers

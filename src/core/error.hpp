@@ -12,6 +12,12 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The results are written, but fall short of what was asked. The program exits with 3.
+class Shortfall : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// An integer cast that throws rather than wrap.
 template <class To, class From>
 To narrow(From value) {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 
+#include "core/linear_operator.hpp"
 #include "core/matrix.hpp"
 #include "core/record.hpp"
 #include "core/seed.hpp"
@@ -15,24 +18,61 @@ struct Dataset {
   Matrix<double> solutions;
 };
 
-/// A model of the distribution of solutions. Fit it or load it, then draw from it.
-class Generator {
+/// Something that is fitted to a dataset, or loaded, before it is used.
+class Learner {
  public:
-  virtual ~Generator() = default;
+  virtual ~Learner() = default;
 
-  /// Rough figures, from sizes alone, that order tasks and predict the time left.
+  /// Rough figures from operation counts, never from a clock. They order tasks, predict the time
+  /// left and weigh one generator against another. That for sampling is better after the fit.
   virtual double fit_seconds(std::size_t samples, std::size_t outputs) const = 0;
   virtual double sample_seconds(std::size_t samples, std::size_t outputs) const = 0;
 
-  /// Returns the history of the fit: a series for each loss and each of its components.
+  /// Returns the history of the fit, such as a series for each loss and each of its components.
   virtual Record fit(const Dataset& data, Seed seed, const Tick& tick) = 0;
-
-  virtual Matrix<double> sample(std::size_t count, Seed seed) = 0;
 
   virtual Record save() const = 0;
 
-  /// Takes what a generator with the same options saved.
+  /// Takes what one with the same options saved.
   virtual void load(const Record& saved) = 0;
+};
+
+/// A model of the distribution of solutions.
+class Generator : public Learner {
+ public:
+  virtual Matrix<double> sample(std::size_t count, Seed seed) = 0;
+};
+
+/// What a conditional generator may know of the problem, beyond its dataset.
+struct Conditions {
+  /// Of the problem. A dataset may have fewer, as coordinates in an orthonormal basis.
+  std::size_t outputs = 0;
+  /// Rows of parameters from their distribution.
+  std::function<Matrix<double>(std::size_t count, Seed seed)> draw;
+  /// Maps each parameter to one with mean 0 and variance 1.
+  std::function<Matrix<double>(Matrix<double> parameters)> standardise;
+  /// Takes the number of terms to aim at.
+  std::function<std::shared_ptr<LinearOperator>(std::size_t terms)> linear_operator;
+};
+
+/// A generator that draws parameters and predicts their solutions.
+class ConditionalGenerator : public Generator {
+ public:
+  explicit ConditionalGenerator(const Conditions& conditions) : draw_(conditions.draw) {}
+
+  /// A row for each row of parameters, and a function of that row alone.
+  virtual Matrix<double> predict(const Matrix<double>& parameters) = 0;
+
+  Matrix<double> sample(std::size_t count, Seed seed) final { return predict(draw_(count, seed)); }
+
+ private:
+  decltype(Conditions::draw) draw_;
+};
+
+/// A map from standardised parameters to a few numbers: the core of a conditional generator.
+class Regressor : public Learner {
+ public:
+  virtual Matrix<double> predict(const Matrix<double>& parameters) = 0;
 };
 
 }  // namespace ensgen

@@ -32,9 +32,21 @@ class Matrix {
   std::span<T> row(std::size_t i) { return values().subspan(i * columns_, columns_); }
   std::span<const T> row(std::size_t i) const { return values().subspan(i * columns_, columns_); }
 
+  std::vector<T> column(std::size_t j) const {
+    std::vector<T> copy(rows_);
+    for (std::size_t i = 0; i < rows_; ++i) copy[i] = (*this)(i, j);
+    return copy;
+  }
+
   void set_row(std::size_t i, std::span<const T> values) {
     if (values.size() != columns_) throw std::length_error("values do not fill the row");
     std::ranges::copy(values, row(i).begin());
+  }
+
+  /// Drops the last rows, or adds rows of zeros.
+  void resize_rows(std::size_t rows) {
+    rows_ = rows;
+    values_.resize(rows * columns_);
   }
 
   bool operator==(const Matrix&) const = default;
@@ -44,5 +56,16 @@ class Matrix {
   std::size_t columns_ = 0;
   std::vector<T> values_;
 };
+
+/// The columns of `left`, then those of `right`.
+template <class T>
+Matrix<T> beside(const Matrix<T>& left, const Matrix<T>& right) {
+  if (left.rows() != right.rows()) throw std::length_error("matrices of different heights");
+  Matrix<T> both(left.rows(), left.columns() + right.columns());
+  for (std::size_t i = 0; i < both.rows(); ++i) {
+    std::ranges::copy(right.row(i), std::ranges::copy(left.row(i), both.row(i).begin()).out);
+  }
+  return both;
+}
 
 }  // namespace ensgen

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/linear_operator.hpp"
 #include "core/matrix.hpp"
+#include "core/quantity.hpp"
 
 namespace ensgen {
 
@@ -27,6 +30,14 @@ class Problem {
 
   /// Throws unless it converged. The result does not depend on earlier solves.
   virtual std::vector<double> solve(std::span<const double> parameters) = 0;
+
+  // What these two return must not outlive the problem.
+
+  /// Its equation, cut down to about `terms` terms if it has one for each cell.
+  virtual std::shared_ptr<LinearOperator> linear_operator(std::size_t terms) const = 0;
+
+  /// Throws InputError if the quantity misses the mesh.
+  virtual Quantity quantity(const QuantitySpec& spec) const = 0;
 };
 
 }  // namespace ensgen

@@ -29,6 +29,13 @@ const T& field(const Record& record, std::string_view name) {
   return *value;
 }
 
+/// Moves a value out of the record.
+template <class T>
+T take(Record& record, std::string_view name) {
+  field<T>(record, name);
+  return std::get<T>(std::move(record.extract(record.find(name)).mapped()));
+}
+
 /// Moves every value of `inner` into `outer`, under "group/".
 void nest(Record& outer, const std::string& group, Record inner);
 

@@ -34,12 +34,15 @@ inline constexpr std::nullopt_t required = std::nullopt;
 /// file, the line and the key.
 class Settings {
  public:
+  using Reals = std::vector<double>;
   using Counts = std::vector<std::size_t>;
   using Names = std::vector<std::string>;
 
   virtual ~Settings() = default;
 
   virtual double real(std::string_view key, std::optional<double> fallback, RealRange range) = 0;
+  virtual Reals reals(std::string_view key, const std::optional<Reals>& fallback,
+                      RealRange range) = 0;
   virtual std::size_t count(std::string_view key, std::optional<std::size_t> fallback,
                             CountRange range) = 0;
   virtual Counts counts(std::string_view key, const std::optional<Counts>& fallback,
@@ -50,6 +53,9 @@ class Settings {
 
   /// The table under a key, owned by this one; an empty table if the key is absent.
   virtual Settings& table(std::string_view key) = 0;
+
+  /// The keys that are given, sorted, for a table whose keys the user chooses.
+  virtual Names keys() const = 0;
 
   /// Whether the key is given. Asking makes it a known key.
   virtual bool has(std::string_view key) = 0;

@@ -1,10 +1,12 @@
-# Two targets, so that commands without a generator do not load LibTorch.
-ensgen_library(experiment case.cpp diffusion_case.cpp plan.cpp progress.cpp run_folder.cpp solve.cpp
-               tasks.cpp toml_settings.cpp
-               PUBLIC ensgen::core ensgen::farm ensgen::fem ensgen::sampling ensgen::statistics
-                      ensgen::store
-               PRIVATE tomlplusplus::tomlplusplus)
-target_compile_definitions(ensgen_experiment PUBLIC ENSGEN_VERSION="${PROJECT_VERSION}")
-
-ensgen_library(study generator_tasks.cpp study.cpp study_errors.cpp study_output.cpp study_work.cpp
-               PUBLIC ensgen::experiment PRIVATE ensgen::neural nlohmann_json::nlohmann_json)
+ensgen_library(experiment case.cpp diffusion_case.cpp estimate.cpp estimate_case.cpp
+               estimate_output.cpp estimator.cpp fold_tasks.cpp folds.cpp generate.cpp
+               generator_tasks.cpp generators.cpp plan.cpp progress.cpp run_folder.cpp
+               run_output.cpp solve.cpp solve_set.cpp statistic_tasks.cpp study.cpp study_errors.cpp
+               study_output.cpp study_work.cpp tasks.cpp toml_settings.cpp
+               PUBLIC ensgen::core ensgen::farm ensgen::fem ensgen::reduced ensgen::sampling
+                      ensgen::statistics ensgen::store
+               PRIVATE Boost::headers nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+                       ${CMAKE_DL_LIBS})
+target_compile_definitions(ensgen_experiment PRIVATE
+  ENSGEN_VERSION="${PROJECT_VERSION}" ENSGEN_TORCH_VERSION="${Torch_VERSION}"
+  ENSGEN_NEURAL_MODULE="$<TARGET_FILE_NAME:ensgen-neural>")

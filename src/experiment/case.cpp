@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <format>
 #include <sstream>
 
+#include "core/error.hpp"
 #include "experiment/diffusion_case.hpp"
 #include "experiment/toml_settings.hpp"
 #include "store/files.hpp"
@@ -14,11 +16,17 @@ namespace {
 template <class Result>
 using Readers = std::map<std::string, std::function<Result(Settings&)>>;
 
-// A new kind of problem or generator is a line in one of these two tables.
+// A new kind of problem or generator is a line in one of these tables.
 
 Readers<ProblemCase> problem_readers() { return {{"diffusion", read_diffusion}}; }
 
 Readers<GeneratorOptions> generator_readers() { return {{"beta-vae", neural::read_beta_vae}}; }
+
+Readers<ConditionalOptions> conditional_readers(std::optional<double> tolerance = std::nullopt) {
+  return {{"cvae", neural::read_cvae},
+          {"gaussian-process", reduced::read_gaussian_process},
+          {"minimal-residual", [=](Settings& table) { return reduced::read_minimal_residual(table, tolerance); }}};
+}
 
 template <class Result>
 Settings::Names names(const Readers<Result>& readers) {
@@ -27,10 +35,41 @@ Settings::Names names(const Readers<Result>& readers) {
   return keys;
 }
 
+Settings::Names estimator_names() {
+  Settings::Names all = names(conditional_readers());
+  all.insert(all.begin(), {automatic_generator, no_generator});
+  return all;
+}
+
+template <class Options>
+std::map<std::string, Options> read_each(const Readers<Options>& readers, Settings& tables) {
+  std::map<std::string, Options> all;
+  for (const auto& [name, read] : readers) all.emplace(name, read(tables.table(name)));
+  return all;
+}
+
 template <class T>
 bool has_repeats(std::vector<T> values) {
   std::ranges::sort(values);
   return std::ranges::adjacent_find(values) != values.end();
+}
+
+void read_contestants(Settings& table, StudyCase& study) {
+  using enum sampling::Design;
+  Settings::Names allowed = names(generator_readers());
+  std::ranges::copy(estimator_names(), std::back_inserter(allowed));
+  allowed.insert(allowed.end(), {name_of(sobol), name_of(latin_hypercube)});
+  const Settings::Names chosen = table.choices("generators", {"beta-vae"}, allowed);
+  if (has_repeats(chosen)) table.refuse("generators", "lists a generator twice");
+
+  study.baselines = {random};
+  for (const std::string& name : chosen) {
+    if (name == name_of(sobol) || name == name_of(latin_hypercube)) {
+      study.baselines.push_back(name == name_of(sobol) ? sobol : latin_hypercube);
+    } else {
+      (generator_readers().contains(name) ? study.generators : study.estimators).push_back(name);
+    }
+  }
 }
 
 StudyCase read_study(Settings& table) {
@@ -45,11 +84,8 @@ StudyCase read_study(Settings& table) {
   study.generated = table.count("generated", 1000, {2, billion});
   study.repetitions = table.count("repetitions", 10, {1, 10'000});
   study.reference = table.count("reference", 10'000, {2, billion});
-  if (table.choice("reference_design", "sobol", {"sobol", "random"}) == "random") {
-    study.reference_design = sampling::Design::random;
-  }
-  study.generators = table.choices("generators", {"beta-vae"}, names(generator_readers()));
-  if (has_repeats(study.generators)) table.refuse("generators", "lists a generator twice");
+  study.reference_design = sampling::read_design(table, "reference_design");
+  read_contestants(table, study);
   table.choice("w1", "none", {"none"});
   return study;
 }
@@ -67,17 +103,28 @@ Case read_case(std::string_view text, const std::string& file,
   const std::string kind = problem.choice("kind", "diffusion", names(problem_readers()));
   result.problem = problem_readers().at(kind)(problem);
   result.study = read_study(root.table("study"));
-  for (const auto& [name, read] : generator_readers()) {
-    result.generators.emplace(name, read(root.table("generator").table(name)));
-  }
+  result.estimate =
+      read_estimate(root.table("estimate"), estimator_names(), result.problem.read_quantity);
+  result.generators = read_each(generator_readers(), root.table("generator"));
+  result.conditional_generators = read_each(conditional_readers(result.estimate.tolerance), root.table("generator"));
   root.refuse_unknown_keys();
   result.resolved = document.resolved();
   return result;
 }
 
 Case read_case(const Invocation& invocation) {
-  return read_case(store::read_text(invocation.case_file), invocation.case_file.string(),
+  return read_case(store::read_text(invocation.subject), invocation.subject.string(),
                    invocation.overrides);
+}
+
+void check_quantities(const Case& spec, const Problem& problem) {
+  for (const QuantityCase& quantity : spec.estimate.quantities) {
+    try {
+      problem.quantity(quantity.spec);
+    } catch (const InputError& error) {
+      throw InputError(std::format("`estimate.quantities.{}`: {}", quantity.name, error.what()));
+    }
+  }
 }
 
 std::string Case::lines(std::string_view prefix) const {

@@ -11,8 +11,12 @@
 
 #include "core/problem.hpp"
 #include "core/seed.hpp"
+#include "experiment/estimate_case.hpp"
 #include "experiment/invocation.hpp"
 #include "neural/beta_vae.hpp"
+#include "neural/cvae.hpp"
+#include "reduced/gaussian_process.hpp"
+#include "reduced/minimal_residual.hpp"
 #include "sampling/design.hpp"
 
 namespace ensgen::experiment {
@@ -22,6 +26,7 @@ struct ProblemCase {
   std::function<std::unique_ptr<Problem>(std::size_t planned_solves)> make;
   /// One for each parameter.
   std::vector<sampling::Distribution> distributions;
+  QuantityReader read_quantity;
 };
 
 struct StudyCase {
@@ -31,23 +36,32 @@ struct StudyCase {
   std::size_t repetitions = 0;
   std::size_t reference = 0;
   sampling::Design reference_design = sampling::Design::sobol;
-  std::vector<std::string> generators;
+  // The key `generators`, by kind.
+  std::vector<sampling::Design> baselines;  // random first, and always
+  std::vector<std::string> generators;      // unconditional
+  std::vector<std::string> estimators;
 };
 
-/// The options of any generator. Each alternative has a `make_generator` in its namespace.
 using GeneratorOptions = std::variant<neural::BetaVaeOptions>;
+using ConditionalOptions = std::variant<neural::CvaeOptions, reduced::GaussianProcessOptions,
+                                        reduced::MinimalResidualOptions>;
 
 /// A case file, checked in full.
 struct Case {
   Seed seed{0};
   ProblemCase problem;
   StudyCase study;
+  EstimateCase estimate;
   std::map<std::string, GeneratorOptions> generators;
+  std::map<std::string, ConditionalOptions> conditional_generators;
   /// TOML with a line for every key, defaults included. Reading it gives this case again.
   std::string resolved;
 
   /// The lines of `resolved` that start with the prefix.
   std::string lines(std::string_view prefix) const;
+
+  /// Stands for those lines in the journal's keys.
+  std::uint64_t hash(std::string_view prefix) const { return Seed(0).child(lines(prefix)).bits(); }
 
   /// What decides every solve: the problem and the seed.
   std::string identity() const { return lines("problem.") + lines("seed "); }
@@ -59,5 +73,8 @@ Case read_case(std::string_view text, const std::string& file,
 
 /// The case file of a command line, with its overrides.
 Case read_case(const Invocation& invocation);
+
+/// Throws InputError for a quantity that misses the mesh.
+void check_quantities(const Case& spec, const Problem& problem);
 
 }  // namespace ensgen::experiment

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "experiment/generators.hpp"
 #include "statistics/moments.hpp"
 
 namespace ensgen::experiment {
@@ -11,12 +12,7 @@ namespace {
 
 Record answer_fit(Workbench& bench, const Record& request, const Tick& tick) {
   const auto generator = generator_named(bench.spec, field<std::string>(request, "generator"));
-  const Dataset data{field<Matrix<double>>(request, "parameters"),
-                     field<Matrix<double>>(request, "solutions")};
-  Record answer;
-  nest(answer, "history", generator->fit(data, seed_field(request), tick));
-  nest(answer, "model", generator->save());
-  return answer;
+  return fit_as_requested(*generator, request, tick);
 }
 
 Record answer_generate(Workbench& bench, const Record& request, const Tick& tick) {
@@ -44,9 +40,13 @@ Record answer_generate(Workbench& bench, const Record& request, const Tick& tick
 
 }  // namespace
 
-std::unique_ptr<Generator> generator_named(const Case& spec, const std::string& name) {
-  return std::visit([](const auto& options) { return make_generator(options); },
-                    spec.generators.at(name));
+Record fit_as_requested(Generator& generator, const Record& request, const Tick& tick) {
+  const Dataset data{field<Matrix<double>>(request, "parameters"),
+                     field<Matrix<double>>(request, "solutions")};
+  Record answer;
+  nest(answer, "history", generator.fit(data, seed_field(request), tick));
+  nest(answer, "model", generator.save());
+  return answer;
 }
 
 Record fit_request(const std::string& generator, Dataset data, Seed seed) {
@@ -67,8 +67,6 @@ Record generate_request(const std::string& generator, Record model, Seed seed, s
   return request;
 }
 
-farm::Work make_work_with_generators(const Bytes& briefing) {
-  return make_work(briefing, {{"fit", answer_fit}, {"generate", answer_generate}});
-}
+Handlers generator_handlers() { return {{"fit", answer_fit}, {"generate", answer_generate}}; }
 
 }  // namespace ensgen::experiment

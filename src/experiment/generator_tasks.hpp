@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 
 #include "core/generator.hpp"
@@ -9,17 +8,17 @@
 
 namespace ensgen::experiment {
 
-std::unique_ptr<Generator> generator_named(const Case& spec, const std::string& name);
-
 /// Answered with the groups "model", as the generator saves it, and "history".
 Record fit_request(const std::string& generator, Dataset data, Seed seed);
+
+/// The answer to such a request.
+Record fit_as_requested(Generator& generator, const Record& request, const Tick& tick);
 
 /// Draws `repetitions` ensembles of `count` samples from a saved model, a block at a time.
 /// Answered with "mean" and "std", a row for each ensemble.
 Record generate_request(const std::string& generator, Record model, Seed seed, std::size_t count,
                         std::size_t repetitions);
 
-/// Work for every kind of task, these two included.
-farm::Work make_work_with_generators(const Bytes& briefing);
+Handlers generator_handlers();
 
 }  // namespace ensgen::experiment

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,12 +9,19 @@ namespace ensgen::experiment {
 
 /// A command line, parsed.
 struct Invocation {
-  std::filesystem::path case_file;
+  /// The case file, or the folder of a run.
+  std::filesystem::path subject;
   std::vector<std::string> overrides;
   std::filesystem::path parameters;
   std::filesystem::path out;
   std::string petsc_options;
-  int threads = 1;
+  std::size_t threads = 1;
+
+  // How many samples to generate, and from which saved model.
+  std::size_t count = 0;
+  std::optional<std::string> generator;
+  std::optional<std::size_t> size;
+  std::optional<std::size_t> dataset;
 };
 
 }  // namespace ensgen::experiment

@@ -8,14 +8,19 @@
 
 namespace ensgen::experiment {
 
+Plan::Plan(farm::Farm& farm, store::Journal& journal)
+    : farm_(&farm), journal_(&journal), progress_(std::cerr, isatty(STDERR_FILENO) != 0) {}
+
 Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
   auto stage = std::ranges::find(stages_, step.stage, &Stage::name);
   if (stage == stages_.end()) stage = stages_.insert(stage, Stage{.name = step.stage});
 
   std::vector<std::size_t> missing;
   for (std::size_t task = 0; task < step.count; ++task) {
+    const auto [key, is_new] = counted_.insert(step.key(task));
+    if (!is_new) continue;
     stage->total += step.units(task);
-    if (journal_->contains(step.key(task))) {
+    if (journal_->contains(*key)) {
       stage->reused += step.units(task);
     } else {
       missing.push_back(task);
@@ -31,11 +36,15 @@ Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
   return id;
 }
 
-std::vector<Stage> Plan::run() {
-  ProgressLine progress(std::cerr, isatty(STDERR_FILENO) != 0);
-  for (const StepId root : roots_) start(nodes_[root], progress);
+void Plan::run() {
+  for (const StepId root : roots_) start(nodes_[root]);
   farm_->run();
-  progress.finish(stages_);
+  nodes_.clear();
+  roots_.clear();
+}
+
+std::vector<Stage> Plan::finish() {
+  progress_.finish(stages_);
   return stages_;
 }
 
@@ -48,9 +57,9 @@ double Plan::chain_after(const Node& node) const {
   return longest;
 }
 
-void Plan::start(Node& node, ProgressLine& progress) {
-  const auto start_followers = [this, &node, &progress] {
-    for (const StepId id : node.followers) start(nodes_[id], progress);
+void Plan::start(Node& node) {
+  const auto start_followers = [this, &node] {
+    for (const StepId id : node.followers) start(nodes_[id]);
   };
   if (node.missing.empty()) {
     start_followers();
@@ -62,10 +71,10 @@ void Plan::start(Node& node, ProgressLine& progress) {
     stage.computed += node.step.units(node.missing[i]);
     if (++node.collected == node.missing.size()) start_followers();
   };
-  const auto advance = [this, &node, &stage, &progress](double tasks, double seconds) {
+  const auto advance = [this, &node, &stage](double tasks, double seconds) {
     stage.work_done += tasks * node.step.seconds;
     stage.seconds += seconds;
-    progress.update(stages_);
+    progress_.update(stages_);
   };
   farm_->submit(
       {.count = node.missing.size(),

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "core/record.hpp"
@@ -12,6 +13,11 @@
 #include "store/journal.hpp"
 
 namespace ensgen::experiment {
+
+// The stages that summaries count.
+inline constexpr const char* solve_stage = "solves";
+inline constexpr const char* reference_stage = "reference";
+inline constexpr const char* training_stage = "trainings";
 
 /// Tasks of one kind, numbered from 0, whose answers belong in the journal.
 struct Step {
@@ -33,13 +39,20 @@ class Plan {
  public:
   using StepId = std::size_t;
 
-  Plan(farm::Farm& farm, store::Journal& journal) : farm_(&farm), journal_(&journal) {}
+  /// Progress goes to standard error.
+  Plan(farm::Farm& farm, store::Journal& journal);
 
-  /// The step starts once `after` is complete.
+  /// The step starts once `after` is complete. A task that an earlier step had is not counted again.
   StepId add(Step step, std::optional<StepId> after = std::nullopt);
 
-  /// Call it once. Progress goes to standard error.
-  std::vector<Stage> run();
+  /// Runs the steps that were added since the last call.
+  void run();
+
+  /// Gives the ranks values that the next tasks have in common.
+  void share(const Record& values) { farm_->share(encode(values)); }
+
+  /// Ends the progress, and returns what all the runs did.
+  std::vector<Stage> finish();
 
  private:
   struct Node {
@@ -51,13 +64,15 @@ class Plan {
   };
 
   double chain_after(const Node& node) const;
-  void start(Node& node, ProgressLine& progress);
+  void start(Node& node);
 
   farm::Farm* farm_;
   store::Journal* journal_;
   std::vector<Node> nodes_;
   std::vector<StepId> roots_;
   std::vector<Stage> stages_;
+  std::unordered_set<std::string> counted_;
+  ProgressLine progress_;
 };
 
 }  // namespace ensgen::experiment

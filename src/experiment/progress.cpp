@@ -47,6 +47,8 @@ void ProgressLine::update(const std::vector<Stage>& stages) {
 
 void ProgressLine::finish(const std::vector<Stage>& stages) {
   show(stages, "done in " + duration_text(clock_.seconds()));
+  if (terminal_) *out_ << '\n';
+  shown_ = false;
 }
 
 void ProgressLine::show(const std::vector<Stage>& stages, const std::string& ending) {

@@ -23,16 +23,21 @@ std::string only_in(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-RunFolder::RunFolder(std::filesystem::path path, const Case& spec, const std::string& petsc_options)
-    : path_(std::move(path)), journal_(journal_path()) {
-  claim(spec, fem::effective_options(petsc_options));
+RunFolder::RunFolder(const Invocation& invocation, const std::string& command, const Case& spec)
+    : path_(invocation.out), journal_(journal_path()) {
+  claim(command, spec, fem::effective_options(invocation.petsc_options));
+}
+
+std::vector<std::filesystem::path> RunFolder::files_in(const std::filesystem::path& folder) {
+  return {folder / "errors.csv", folder / "statistics.csv", folder / "quantities.csv",
+          folder / "results.h5", folder / "summary.json"};
 }
 
 std::filesystem::path RunFolder::journal_path() const {
   std::filesystem::path path = path_ / "journal.ensgen";
   std::error_code unreadable;  // Opening the journal reports that.
   if (std::filesystem::exists(path, unreadable)) return path;
-  for (const std::filesystem::path& output : {errors(), results(), summary()}) {
+  for (const std::filesystem::path& output : files_in(path_)) {
     if (std::filesystem::exists(output, unreadable)) {
       throw InputError(std::format(
           "{} would be overwritten, and no journal says which run wrote it; choose another --out",
@@ -42,11 +47,11 @@ std::filesystem::path RunFolder::journal_path() const {
   return path;
 }
 
-void RunFolder::claim(const Case& spec, const std::string& solver_options) {
+void RunFolder::claim(const std::string& command, const Case& spec, const std::string& solver_options) {
   const std::string key = "identity";
   const std::string ours = spec.identity();
   if (journal_.size() == (journal_.contains(key) ? 1 : 0)) {  // No work yet, so nothing to lose.
-    journal_.append(key, encode({{"case", ours}, {"petsc_options", solver_options}}));
+    journal_.append(key, encode({{"command", command}, {"case", ours}, {"petsc_options", solver_options}}));
     return;
   }
   if (!journal_.contains(key)) {
@@ -54,8 +59,13 @@ void RunFolder::claim(const Case& spec, const std::string& solver_options) {
         std::format("the journal in {} is damaged where it names its problem; choose another --out",
                     path_.string()));
   }
+  Record stored = journal_.read(key);
+  stored.emplace("command", "study");  // where the journal names none
+  if (const auto& earlier = field<std::string>(stored, "command"); earlier != command) {
+    throw InputError(std::format("{} holds the results of `ensgen {}`; choose another --out",
+                                 path_.string(), earlier));
+  }
   // Reading it again fills in any key that is newer than the folder.
-  const Record stored = journal_.read(key);
   const std::string theirs =
       read_case(field<std::string>(stored, "case"), path_.string()).identity();
   if (theirs != ours) {

@@ -8,23 +8,28 @@
 
 namespace ensgen::experiment {
 
-/// The folder of one problem and seed. Its journal holds all finished work, and the other files
+/// The folder of one command, problem and seed. Its journal holds all finished work, and the other files
 /// are written from that. Only the master has one.
 class RunFolder {
  public:
   /// Creates it or continues it. Throws InputError, with nothing changed, if it holds the work of
-  /// another problem, seed or solver, or results whose journal is gone.
-  RunFolder(std::filesystem::path path, const Case& spec, const std::string& petsc_options);
+  /// another command, problem, seed or solver, or results whose journal is gone.
+  RunFolder(const Invocation& invocation, const std::string& command, const Case& spec);
+
+  /// The outputs that a run may write there.
+  static std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
   store::Journal& journal() { return journal_; }
 
   std::filesystem::path errors() const { return path_ / "errors.csv"; }
+  std::filesystem::path statistics() const { return path_ / "statistics.csv"; }
+  std::filesystem::path quantities() const { return path_ / "quantities.csv"; }
   std::filesystem::path results() const { return path_ / "results.h5"; }
   std::filesystem::path summary() const { return path_ / "summary.json"; }
 
  private:
   std::filesystem::path journal_path() const;
-  void claim(const Case& spec, const std::string& solver_options);
+  void claim(const std::string& command, const Case& spec, const std::string& solver_options);
 
   std::filesystem::path path_;
   store::Journal journal_;

@@ -1,5 +1,3 @@
-#include "experiment/solve.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <format>
@@ -7,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "experiment/commands.hpp"
 #include "experiment/plan.hpp"
 #include "experiment/tasks.hpp"
 #include "fem/session.hpp"
@@ -72,13 +71,14 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
 
   farm.brief(briefing(spec, invocation.petsc_options, parameters.rows()));
   Plan plan(farm, journal);
-  plan.add({.stage = "solves",
+  plan.add({.stage = solve_stage,
             .count = parameters.rows(),
             .seconds = problem->solve_seconds(),
             .key = key,
             .request = [&](std::size_t row) { return solve_request(parameters.row(row)); }});
   try {
     plan.run();
+    plan.finish();
   } catch (const std::exception&) {
     if (journal.size() == 0) std::filesystem::remove(journal_path);
     throw;

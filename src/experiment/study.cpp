@@ -1,9 +1,7 @@
-#include "experiment/study.hpp"
-
 #include <format>
 #include <iostream>
 
-#include "experiment/plan.hpp"
+#include "experiment/commands.hpp"
 #include "experiment/run_folder.hpp"
 #include "experiment/study_errors.hpp"
 #include "experiment/study_output.hpp"
@@ -19,18 +17,18 @@ void study(const Invocation& invocation, farm::Farm& farm) {
   const Stopwatch clock;
   const Case spec = read_case(invocation);
   const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
-  RunFolder folder(invocation.out, spec, invocation.petsc_options);
-  const StudyWork work(spec, *problem, folder.journal());
+  check_quantities(spec, *problem);
+  RunFolder folder(invocation, "study", spec);
 
   farm.brief(briefing(spec, invocation.petsc_options, planned_solves));
   Plan plan(farm, folder.journal());
-  work.add_to(plan);
-  const std::vector<Stage> stages = plan.run();
+  const StudyWork work({&spec, problem.get(), &folder.journal(), &plan});
+  const std::vector<Stage> stages = plan.finish();
 
   const StudyErrors errors = gather_errors(work);
   write_results(folder.results(), work, errors, invocation.petsc_options);
   write_errors(folder.errors(), errors);
-  write_summary(folder.summary(), errors, stages, clock.seconds());
+  write_study_summary(folder.summary(), spec.study, errors, stages, clock.seconds());
   print_errors(std::cout, spec.study, errors);
   std::cout << std::format("Results are in {}: errors.csv, results.h5 and summary.json\n",
                            invocation.out.string());

@@ -37,16 +37,19 @@ Errors compare(std::span<const double> mean, std::span<const double> deviation,
           .spread_ratio = spread == true_spread ? 1 : spread / true_spread};
 }
 
-std::vector<EnsembleErrors> monte_carlo(const StudyWork& work, const Reference& reference) {
-  const StudyCase& study = work.spec().study;
+/// The errors of the solves themselves.
+std::vector<EnsembleErrors> baseline(const StudyWork& work, sampling::Design design,
+                                     const Reference& reference) {
+  const std::string name = design == sampling::Design::random ? "monte-carlo" : name_of(design);
   std::vector<EnsembleErrors> rows;
-  for (std::size_t dataset = 1; dataset <= study.datasets; ++dataset) {
-    Moments moments(work.outputs());
-    for (const std::size_t size : study.sizes) {
+  for (std::size_t dataset = 1; dataset <= work.study().datasets; ++dataset) {
+    const SolveSet solves = work.solves(design, dataset);
+    Moments moments(work.run().outputs());
+    for (const std::size_t size : work.study().sizes) {
       while (moments.count() < size) {
-        moments.add(field<std::vector<double>>(work.solve(dataset, moments.count()), "solution"));
+        moments.add(field<std::vector<double>>(solves.answer(moments.count()), "solution"));
       }
-      rows.push_back({{"monte-carlo", size, dataset},
+      rows.push_back({{name, size, dataset},
                       1,
                       compare(moments.mean(), moments.standard_deviation(), reference)});
     }
@@ -81,7 +84,10 @@ std::vector<SizeErrors> by_size(const std::vector<EnsembleErrors>& ensembles) {
 
 StudyErrors gather_errors(const StudyWork& work) {
   StudyErrors result{.reference = combine(work.reference_sets())};
-  result.ensembles = monte_carlo(work, result.reference);
+  for (const sampling::Design design : work.study().baselines) {
+    std::ranges::move(baseline(work, design, result.reference),
+                      std::back_inserter(result.ensembles));
+  }
   for (const ModelId& model : work.models()) {
     const Record ensembles = work.ensembles(model);
     const auto& means = field<Matrix<double>>(ensembles, "mean");
@@ -90,6 +96,10 @@ StudyErrors gather_errors(const StudyWork& work) {
       result.ensembles.push_back(
           {model, k + 1, compare(means.row(k), deviations.row(k), result.reference)});
     }
+  }
+  for (const Estimated& each : work.estimates()) {
+    result.ensembles.push_back(
+        {each.model, 1, compare(each.mean, each.deviation, result.reference)});
   }
   result.sizes = by_size(result.ensembles);
   return result;

@@ -24,7 +24,7 @@ struct Errors {
   double spread_ratio = 0;
 };
 
-/// One ensemble: a generated one, or for "monte-carlo" the training set itself.
+/// One ensemble: a generated one, a set of solves, or an estimator's fields.
 struct EnsembleErrors {
   ModelId model;
   std::size_t repetition;  // from 1

@@ -16,8 +16,8 @@ void write_errors(const std::filesystem::path& path, const StudyErrors& errors);
 void write_results(const std::filesystem::path& path, const StudyWork& work,
                    const StudyErrors& errors, const std::string& petsc_options);
 
-void write_summary(const std::filesystem::path& path, const StudyErrors& errors,
-                   const std::vector<Stage>& stages, double seconds);
+void write_study_summary(const std::filesystem::path& path, const StudyCase& study,
+ const StudyErrors& errors, const std::vector<Stage>& stages, double seconds);
 
 void print_errors(std::ostream& out, const StudyCase& study, const StudyErrors& errors);
 

@@ -4,49 +4,41 @@
 #include <string>
 #include <vector>
 
-#include "core/generator.hpp"
-#include "experiment/case.hpp"
-#include "experiment/plan.hpp"
+#include "experiment/run_output.hpp"
+#include "experiment/solve_set.hpp"
 #include "statistics/moments.hpp"
-#include "store/journal.hpp"
 
 namespace ensgen::experiment {
 
-/// One model: a generator trained on the first `size` solves of a dataset, numbered from 1.
-struct ModelId {
-  std::string generator;
-  std::size_t size;
-  std::size_t dataset;
+/// The mean and standard deviation fields that one of a study's estimators gave.
+struct Estimated {
+  ModelId model;
+  std::vector<double> mean;
+  std::vector<double> deviation;
+  Record saved;
 };
 
 /// The work of a study: its tasks, their seeds, and where the journal keeps their answers.
 /// A key holds only what its answer depends on, so a larger study reuses a smaller one's work.
 class StudyWork {
  public:
-  static constexpr const char* solve_stage = "solves";
-  static constexpr const char* reference_stage = "reference";
-  static constexpr const char* training_stage = "trainings";
-  static constexpr const char* generation_stage = "ensembles";
+  /// Runs all that the journal lacks.
+  explicit StudyWork(const Run& run);
 
-  /// It keeps pointers to all three.
-  StudyWork(const Case& spec, const Problem& problem, const store::Journal& journal)
-      : spec_(&spec), problem_(&problem), journal_(&journal) {}
+  const Run& run() const { return run_; }
+  const StudyCase& study() const { return run_.spec->study; }
 
-  const Case& spec() const { return *spec_; }
-  const Problem& problem() const { return *problem_; }
-  std::size_t outputs() const { return problem_->coordinates().rows(); }
+  /// Of the unconditional generators: by generator, then size, then dataset.
+  std::vector<ModelId> models() const { return models_of(study().generators); }
 
-  /// By generator, then size, then dataset.
-  std::vector<ModelId> models() const;
+  /// One dataset's solves at a design's points. The generators learn from the random ones.
+  SolveSet solves(sampling::Design design, std::size_t dataset) const;
 
-  /// The plan keeps a pointer to this.
-  void add_to(Plan& plan) const;
+  Record fit(const ModelId& model) const { return run_.journal->read(fit_key(model)); }
+  Record ensembles(const ModelId& model) const { return run_.journal->read(ensembles_key(model)); }
 
-  // The answers, once the plan has run.
-
-  Record solve(std::size_t dataset, std::size_t row) const;
-  Record fit(const ModelId& model) const { return journal_->read(fit_key(model)); }
-  Record ensembles(const ModelId& model) const { return journal_->read(ensembles_key(model)); }
+  /// In the order of `models`.
+  const std::vector<Estimated>& estimates() const { return estimates_; }
 
   /// The reference is several independent sets of points, so that their scatter gives its error.
   std::vector<statistics::Moments> reference_sets() const;
@@ -59,19 +51,19 @@ class StudyWork {
     std::size_t count;
   };
 
+  std::vector<ModelId> models_of(const std::vector<std::string>& generators) const;
   std::vector<Chunk> reference_chunks() const;
   std::string reference_key(const Chunk& chunk) const;
   std::string fit_key(const ModelId& model) const;
   std::string ensembles_key(const ModelId& model) const;
-  Dataset dataset_of(const ModelId& model) const;
+  SolveSet folded_solves(std::size_t dataset) const;
 
-  Step dataset_step(std::size_t dataset) const;
   Step reference_step() const;
-  void add_model(Plan& plan, const ModelId& model, Plan::StepId dataset) const;
+  void add_model(const ModelId& model, Plan::StepId dataset) const;
+  Estimated estimated(const ModelId& model) const;
 
-  const Case* spec_;
-  const Problem* problem_;
-  const store::Journal* journal_;
+  Run run_;
+  std::vector<Estimated> estimates_;
 };
 
 }  // namespace ensgen::experiment

@@ -5,6 +5,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "experiment/fold_tasks.hpp"
+#include "experiment/generator_tasks.hpp"
+#include "experiment/statistic_tasks.hpp"
 #include "fem/session.hpp"
 #include "statistics/moments.hpp"
 
@@ -37,10 +40,7 @@ Record answer_solve(Workbench& bench, const Record& request, const Tick& /*tick*
 }
 
 Record answer_moments(Workbench& bench, const Record& request, const Tick& tick) {
-  const Matrix<double> points = sampling::draw(
-      bench.spec.problem.distributions,
-      static_cast<sampling::Design>(count_field(request, "design")), seed_field(request),
-      count_field(request, "first"), count_field(request, "count"));
+  const Matrix<double> points = Points::from(request).draw(bench.spec);
   statistics::Moments moments(bench.problem->coordinates().rows());
   for (std::size_t i = 0; i < points.rows(); ++i) {
     tick(static_cast<double>(i) / static_cast<double>(points.rows()));
@@ -68,12 +68,19 @@ Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t p
                  {"solves", narrow<std::int64_t>(planned_solves)}});
 }
 
-farm::Work make_work(const Bytes& briefing, Handlers more) {
-  more.emplace("solve", answer_solve);
-  more.emplace("moments", answer_moments);
-  return [rank = std::make_shared<Rank>(decode(briefing)), handlers = std::move(more)](
-             const Bytes& bytes, const Tick& tick) {
-    const Record request = decode(bytes);
+farm::Work make_work(const Bytes& briefing) {
+  Handlers handlers{{"solve", answer_solve}, {"moments", answer_moments}};
+  handlers.merge(generator_handlers());
+  handlers.merge(fold_handlers());
+  handlers.merge(statistic_handlers());
+  return [rank = std::make_shared<Rank>(decode(briefing)), handlers](const Bytes& bytes,
+                                                                    const Tick& tick) {
+    Record request = decode(bytes);
+    if (!request.contains("task")) {  // Shared values name none.
+      rank->bench.from_shared.reset();
+      rank->bench.shared = std::move(request);
+      return Bytes();
+    }
     return encode(handlers.at(field<std::string>(request, "task"))(rank->bench, request, tick));
   };
 }
@@ -82,12 +89,22 @@ Record solve_request(std::span<const double> parameters) {
   return {{"task", "solve"}, {"parameters", std::vector(parameters.begin(), parameters.end())}};
 }
 
-Record moments_request(sampling::Design design, Seed seed, std::size_t first, std::size_t count) {
-  return {{"task", "moments"},
-          {"design", static_cast<std::int64_t>(design)},
+Record moments_request(const Points& points) {
+  Record request = points.record();
+  request.emplace("task", "moments");
+  return request;
+}
+
+Record Points::record() const {
+  return {{"design", static_cast<std::int64_t>(design)},
           {"seed", seed_value(seed)},
           {"first", narrow<std::int64_t>(first)},
           {"count", narrow<std::int64_t>(count)}};
+}
+
+Points Points::from(const Record& request) {
+  return {static_cast<sampling::Design>(count_field(request, "design")), seed_field(request),
+          count_field(request, "first"), count_field(request, "count")};
 }
 
 std::int64_t seed_value(Seed seed) { return static_cast<std::int64_t>(seed.bits()); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -20,6 +21,31 @@ namespace ensgen::experiment {
 struct Workbench {
   Case spec;
   std::unique_ptr<Problem> problem;
+  /// What the master last shared.
+  Record shared;
+  std::any from_shared;
+
+  /// A T made from this bench, which lasts until the master shares something else.
+  template <class T>
+  T& derived() {
+    if (!from_shared.has_value()) from_shared = std::make_shared<T>(*this);
+    return *std::any_cast<std::shared_ptr<T>&>(from_shared);
+  }
+};
+
+/// A stretch of a design's points.
+struct Points {
+  sampling::Design design;
+  Seed seed;
+  std::size_t first;
+  std::size_t count;
+
+  Matrix<double> draw(const Case& spec) const {
+    return sampling::draw(spec.problem.distributions, design, seed, first, count);
+  }
+
+  Record record() const;
+  static Points from(const Record& request);
 };
 
 using Handler = std::function<Record(Workbench&, const Record& request, const Tick&)>;
@@ -30,14 +56,14 @@ using Handlers = std::map<std::string, Handler>;
 /// All that a rank needs to know. Workers read no file.
 Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t planned_solves);
 
-/// Work that answers the tasks below, and those of `more`.
-farm::Work make_work(const Bytes& briefing, Handlers more = {});
+/// Work that answers every kind of task.
+farm::Work make_work(const Bytes& briefing);
 
 /// Answered with "parameters" and "solution".
 Record solve_request(std::span<const double> parameters);
 
-/// Solves at a stretch of a design's points. Answered with their saved Moments only.
-Record moments_request(sampling::Design design, Seed seed, std::size_t first, std::size_t count);
+/// Solves at the points. Answered with their saved Moments only.
+Record moments_request(const Points& points);
 
 // Records hold signed integers. `seed_field` starts a stream from the bits of `seed_value`, so it
 // depends on the master's seed but is not equal to it.

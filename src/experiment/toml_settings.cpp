@@ -1,6 +1,7 @@
 #include "experiment/toml_settings.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <format>
 #include <map>
@@ -49,6 +50,16 @@ std::string toml_text(const std::vector<T>& values) {
   return '[' + listed(texts) + ']';
 }
 
+/// In quotes, unless TOML takes it bare.
+std::string key_text(std::string_view key) {
+  const auto is_bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (!key.empty() && std::ranges::all_of(key, is_bare)) return std::string(key);
+  std::ostringstream text;
+  text << toml::toml_formatter(toml::value(std::string(key)),
+                               toml::format_flags::allow_unicode_strings);
+  return text.str();
+}
+
 std::string described(const RealRange& range) {
   std::string text = "a number";
   if (std::isfinite(range.min)) {
@@ -82,14 +93,12 @@ class TomlSettings final : public Settings {
         resolved_(&resolved) {}
 
   double real(std::string_view key, std::optional<double> fallback, RealRange range) override {
-    return value(key, fallback, [&](const toml::node& node) {
-      const double x = number_in(node).value_or(NAN);
-      if (!std::isfinite(x) || (range.open_min ? x <= range.min : x < range.min) ||
-          (range.open_max ? x >= range.max : x > range.max)) {
-        refuse_value(key, node, described(range));
-      }
-      return x;
-    });
+    return value(key, fallback, [&](const toml::node& node) { return as_real(key, node, range); });
+  }
+
+  Reals reals(std::string_view key, const std::optional<Reals>& fallback,
+              RealRange range) override {
+    return list(key, fallback, [&](const toml::node& node) { return as_real(key, node, range); });
   }
 
   std::size_t count(std::string_view key, std::optional<std::size_t> fallback,
@@ -124,6 +133,13 @@ class TomlSettings final : public Settings {
     return *child;
   }
 
+  Names keys() const override {
+    Names given;
+    if (table_ == nullptr) return given;
+    for (const auto& [key, node] : *table_) given.emplace_back(key.str());
+    return given;
+  }
+
   bool has(std::string_view key) override { return find(key) != nullptr; }
 
   void require(std::string_view key) override {
@@ -144,7 +160,7 @@ class TomlSettings final : public Settings {
   }
 
  private:
-  std::string path(std::string_view key) const { return prefix_ + std::string(key); }
+  std::string path(std::string_view key) const { return prefix_ + key_text(key); }
 
   const toml::node* peek(std::string_view key) const {
     if (table_ == nullptr) return nullptr;
@@ -193,6 +209,15 @@ class TomlSettings final : public Settings {
     refuse_at(source, key, std::format("is unknown; did you mean `{}`?", meant));
   }
 
+  double as_real(std::string_view key, const toml::node& node, RealRange range) const {
+    const double x = number_in(node).value_or(NAN);
+    if (!std::isfinite(x) || (range.open_min ? x <= range.min : x < range.min) ||
+        (range.open_max ? x >= range.max : x > range.max)) {
+      refuse_value(key, node, described(range));
+    }
+    return x;
+  }
+
   std::size_t as_count(std::string_view key, const toml::node& node, CountRange range) const {
     // `value` also takes a real without a fraction, such as 1e4.
     const auto count = node.is_number() ? node.value<std::int64_t>() : std::nullopt;
@@ -203,7 +228,7 @@ class TomlSettings final : public Settings {
   }
 
   std::string as_choice(std::string_view key, const toml::node& node, const Names& allowed) const {
-    const auto found = std::ranges::find(allowed, folded(node.value_or(std::string())));
+    const auto found = std::ranges::find(allowed, folded(node.value_or(std::string())), folded);
     if (found == allowed.end()) refuse_value(key, node, "one of " + toml_text(allowed));
     return *found;
   }

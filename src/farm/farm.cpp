@@ -39,6 +39,7 @@ struct Arrival {
 struct Remote {
   std::optional<Assignment> assignment;
   bool briefed = false;
+  std::size_t shares_seen = 0;
   bool cancelled = false;
 };
 
@@ -59,6 +60,13 @@ class Farm::State {
 
   void brief(Bytes briefing) {
     update([&] { briefing_ = std::move(briefing); });
+  }
+
+  void share(Bytes request) {
+    update([&] {
+      shared_ = std::make_shared<const Bytes>(std::move(request));
+      ++shares_;
+    });
   }
 
   void submit(Job job) {
@@ -171,6 +179,7 @@ class Farm::State {
 
   void compute() {
     std::optional<Worker> worker;
+    std::size_t shares_seen = 0;
     while (true) {
       {
         std::unique_lock lock(mutex_);
@@ -180,6 +189,7 @@ class Farm::State {
       std::optional<Assignment> assignment = try_assign();
       if (!assignment) continue;
       if (!worker) worker.emplace(make_work_, briefing_);
+      if (std::exchange(shares_seen, shares_) != shares_) worker->share(shared_);
       worker->run(assignment->requests, [&](Report report) {
         accept(*assignment, std::move(report));
         return !failed();
@@ -197,6 +207,9 @@ class Farm::State {
     if (!remote.assignment) return;
     remote.cancelled = false;
     if (!std::exchange(remote.briefed, true)) mailbox.send(rank, Tag::briefing, briefing_);
+    if (std::exchange(remote.shares_seen, shares_) != shares_) {
+      mailbox.send(rank, Tag::shared, *shared_);
+    }
     Bytes bytes;
     put_list(bytes, std::exchange(remote.assignment->requests, {}));
     mailbox.send(rank, Tag::batch, std::move(bytes));
@@ -233,7 +246,10 @@ class Farm::State {
 
   int ranks_;
   MakeWork make_work_;
+  // These three change only while no task is assigned.
   Bytes briefing_;
+  std::shared_ptr<const Bytes> shared_;
+  std::size_t shares_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -255,6 +271,7 @@ Farm::Farm(const World& world, MakeWork make_work)
 Farm::~Farm() = default;
 
 void Farm::brief(Bytes briefing) { state_->brief(std::move(briefing)); }
+void Farm::share(Bytes request) { state_->share(std::move(request)); }
 void Farm::submit(Job job) { state_->submit(std::move(job)); }
 void Farm::run() { state_->run(); }
 

@@ -23,6 +23,10 @@ class Farm {
   /// Sets what each rank makes its Work from. Call it once, before the first `run`.
   void brief(Bytes briefing);
 
+  /// Sets a request that each rank works on once, before its next task, and does not answer. It
+  /// carries what many tasks have in common. Call it between runs; it replaces any earlier one.
+  void share(Bytes request);
+
   void submit(Job job);
 
   /// Returns when every job is collected. After the first exception, on any rank or in a callback,

@@ -11,8 +11,8 @@
 namespace ensgen::farm {
 
 /// A worker gets one briefing, then batches one at a time, and at last its dismissal. It answers
-/// each batch with reports, and may be told to cancel it.
-enum class Tag : std::uint8_t { briefing, batch, cancel, dismissal, report };
+/// each batch with reports, and may be told to cancel it. A shared request may precede a batch.
+enum class Tag : std::uint8_t { briefing, shared, batch, cancel, dismissal, report };
 
 /// What a rank has done with its batch since its last report.
 struct Report {

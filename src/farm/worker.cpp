@@ -29,7 +29,10 @@ void serve_until_dismissed(const MakeWork& make_work) {
     return report.state != Report::State::working || !mailbox.try_receive();
   };
   while ((message = mailbox.receive()).tag != Tag::dismissal) {
-    if (message.tag != Tag::batch) continue;  // The cancellation of a batch that had just ended.
+    if (message.tag == Tag::shared) {
+      worker.share(std::make_shared<const Bytes>(std::move(message.bytes)));
+    }
+    if (message.tag != Tag::batch) continue;  // That, or the cancellation of a batch that had just ended.
     ByteReader reader(message.bytes);
     const std::vector<Bytes> requests = read_list(reader);
     Bytes().swap(message.bytes);
@@ -59,6 +62,8 @@ void Worker::run(const std::vector<Bytes>& requests, const Deliver& deliver) {
 
   try {
     if (!work_) work_ = make_work_(briefing_);
+    if (shared_) work_(*shared_, [](double) {});
+    shared_.reset();
     since_report = {};
     for (const Bytes& request : requests) {
       tick(0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "farm/protocol.hpp"
@@ -19,7 +20,11 @@ class Worker {
   /// Reports several times a second, with the answers so far, and once more at the end.
   void run(const std::vector<Bytes>& requests, const Deliver& deliver);
 
+  /// A request to work on at the start of the next batch, without an answer.
+  void share(std::shared_ptr<const Bytes> request) { shared_ = std::move(request); }
+
  private:
+  std::shared_ptr<const Bytes> shared_;
   MakeWork make_work_;
   Bytes briefing_;
   Work work_;

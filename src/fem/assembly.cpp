@@ -1,63 +1,13 @@
 #include "fem/assembly.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <format>
 #include <numeric>
 #include <tuple>
 
 #include "core/error.hpp"
+#include "fem/simplex.hpp"
 
 namespace ensgen::fem {
-namespace {
-
-using Vector = std::array<double, 3>;
-
-double dot(const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-Vector cross(const Vector& a, const Vector& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-struct Simplex {
-  std::array<Vector, 4> gradients{};  // of each corner's hat function
-  double volume = 0;
-
-  /// Exactly zero across a right angle. Leaving those entries out turns a structured mesh's
-  /// seven-point stencil into five points, which nearly halves the cost of a factorisation.
-  double stiffness(std::size_t i, std::size_t j) const {
-    const double product = dot(gradients[i], gradients[j]);
-    const double norms = dot(gradients[i], gradients[i]) * dot(gradients[j], gradients[j]);
-    return product * product < 1e-30 * norms ? 0 : volume * product;
-  }
-};
-
-Simplex measure(const Mesh& mesh, std::size_t cell) {
-  const std::size_t dimension = mesh.dimension();
-  const std::span<const int> nodes = mesh.cells.row(cell);
-  std::array<Vector, 3> edges{};
-  if (dimension == 2) edges[2][2] = 1;  // A triangle is the base of a prism of height one.
-  for (std::size_t k = 0; k < dimension; ++k) {
-    for (std::size_t axis = 0; axis < dimension; ++axis) {
-      edges[k][axis] = mesh.coordinates(nodes[k + 1], axis) - mesh.coordinates(nodes[0], axis);
-    }
-  }
-  const double determinant = dot(edges[0], cross(edges[1], edges[2]));
-  if (!std::isnormal(determinant)) throw InputError(std::format("cell {} has no volume", cell + 1));
-
-  Simplex simplex{.volume = std::abs(determinant) / (dimension == 2 ? 2 : 6)};
-  for (std::size_t k = 0; k < dimension; ++k) {
-    const Vector normal = cross(edges[(k + 1) % 3], edges[(k + 2) % 3]);
-    for (std::size_t axis = 0; axis < dimension; ++axis) {
-      simplex.gradients[k + 1][axis] = normal[axis] / determinant;
-      simplex.gradients[0][axis] -= normal[axis] / determinant;
-    }
-  }
-  return simplex;
-}
-
-}  // namespace
 
 System assemble(const Equation& equation) {
   const Mesh& mesh = equation.mesh;
@@ -77,12 +27,11 @@ System assemble(const Equation& equation) {
     const std::span<const int> nodes = mesh.cells.row(cell);
     const int region = equation.regions[cell];
     const Simplex simplex = measure(mesh, cell);
-    const double mass = simplex.volume / static_cast<double>(corners * (corners + 1));
     for (std::size_t i = 0; i < corners; ++i) {
       const int row = unknown[nodes[i]];
       if (row < 0) continue;
       for (std::size_t j = 0; j < corners; ++j) {
-        system.load[row] += (i == j ? 2 : 1) * mass * equation.source[nodes[j]];
+        system.load[row] += simplex.mass(i, j) * equation.source[nodes[j]];
         const double weight = simplex.stiffness(i, j);
         if (weight == 0) continue;
         if (const int column = unknown[nodes[j]]; column >= 0) {

@@ -16,6 +16,7 @@ struct Equation {
   std::vector<int> regions;     // for each cell, from 0
   std::vector<double> source;   // at each node, linear in between
   std::map<int, double> fixed;  // u at the Dirichlet nodes
+  std::vector<std::string> fixed_boundaries;
 };
 
 /// Adds D[region] × weight to one entry of a matrix.

@@ -1,12 +1,11 @@
 #include "fem/diffusion.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <format>
+#include <numeric>
 #include <optional>
 #include <utility>
 
-#include "core/error.hpp"
+#include "fem/projection.hpp"
+#include "fem/quantities.hpp"
 #include "fem/solver.hpp"
 
 namespace ensgen::fem {
@@ -14,16 +13,11 @@ namespace {
 
 class Diffusion final : public Problem {
  public:
-  Diffusion(Equation equation, const SolverOptions& options)
-      : equation_(std::move(equation)),
-        options_(options),
-        regions_(std::ranges::max(equation_.regions) + 1) {}
+  Diffusion(Equation equation, std::unique_ptr<Coefficient> coefficient,
+            const SolverOptions& options)
+      : equation_(std::move(equation)), coefficient_(std::move(coefficient)), options_(options) {}
 
-  std::vector<std::string> parameter_names() const override {
-    std::vector<std::string> names;
-    for (std::size_t i = 1; i <= regions_; ++i) names.push_back(std::format("D{}", i));
-    return names;
-  }
+  std::vector<std::string> parameter_names() const override { return coefficient_->names(); }
 
   const Matrix<double>& coordinates() const override { return equation_.mesh.coordinates; }
 
@@ -32,18 +26,11 @@ class Diffusion final : public Problem {
   }
 
   void check(std::span<const double> parameters) const override {
-    if (parameters.size() != regions_) {
-      throw InputError(std::format("{} coefficients for {} regions", parameters.size(), regions_));
-    }
-    for (std::size_t i = 0; i < regions_; ++i) {
-      if (!std::isfinite(parameters[i]) || parameters[i] <= 0) {
-        throw InputError(std::format("D{} must be positive, not {}", i + 1, parameters[i]));
-      }
-    }
+    coefficient_->values(parameters);
   }
 
   std::vector<double> solve(std::span<const double> parameters) override {
-    check(parameters);
+    const std::vector<double> coefficients = coefficient_->values(parameters);
     std::vector<double> u(coordinates().rows());
     for (const auto& [node, value] : equation_.fixed) u[node] = value;
     if (equation_.fixed.size() == u.size()) return u;
@@ -53,15 +40,23 @@ class Diffusion final : public Problem {
       solver_.emplace(system, options_);
       free_nodes_ = std::move(system.free_nodes);
     }
-    const std::span<const double> free = solver_->solve(parameters);
+    const std::span<const double> free = solver_->solve(coefficients);
     for (std::size_t i = 0; i < free.size(); ++i) u[free_nodes_[i]] = free[i];
     return u;
   }
 
+  std::shared_ptr<LinearOperator> linear_operator(std::size_t terms) const override {
+    return make_projection(equation_, coefficient_->patches(terms));
+  }
+
+  Quantity quantity(const QuantitySpec& spec) const override {
+    return make_quantity(spec, equation_, *coefficient_);
+  }
+
  private:
   Equation equation_;
+  std::unique_ptr<Coefficient> coefficient_;
   SolverOptions options_;
-  std::size_t regions_;
   std::vector<int> free_nodes_;
   std::optional<Solver> solver_;
 };
@@ -69,7 +64,17 @@ class Diffusion final : public Problem {
 }  // namespace
 
 std::unique_ptr<Problem> make_diffusion(Equation equation, const SolverOptions& options) {
-  return std::make_unique<Diffusion>(std::move(equation), options);
+  std::unique_ptr<Coefficient> coefficient = piecewise_coefficient(equation.regions);
+  return std::make_unique<Diffusion>(std::move(equation), std::move(coefficient), options);
+}
+
+std::unique_ptr<Problem> make_diffusion(Equation equation, LogField field, SolverOptions options) {
+  equation.regions.resize(equation.mesh.cells.rows());
+  std::iota(equation.regions.begin(), equation.regions.end(), 0);
+  options.large_regions = false;
+  std::unique_ptr<Coefficient> coefficient =
+      field_coefficient(std::move(field), centroids(equation.mesh));
+  return std::make_unique<Diffusion>(std::move(equation), std::move(coefficient), options);
 }
 
 }  // namespace ensgen::fem

@@ -26,6 +26,12 @@ std::vector<std::string> box_sides(std::size_t dimension);
 /// simplices. Nodes run fastest in x.
 Mesh unit_box(std::size_t cells, std::size_t dimension);
 
+/// A row for each cell.
+Matrix<double> centroids(const Mesh& mesh);
+
+/// For each row of points, one of `count` compact clusters of equal size, by repeated bisection.
+std::vector<int> clusters(const Matrix<double>& points, std::size_t count);
+
 /// For each cell of a mesh of the unit box, the block that holds its centroid, x fastest.
 /// A centroid on the border of two blocks belongs to the higher one.
 std::vector<int> block_regions(const Mesh& mesh, std::span<const std::size_t> blocks);

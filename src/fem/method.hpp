@@ -17,6 +17,8 @@ struct SolverOptions {
   Method method = Method::automatic;
   /// The solves of the whole run, over all ranks. A long set-up does not pay for a few.
   std::size_t planned_solves = SIZE_MAX;
+  /// Whether regions have interiors that could be condensed.
+  bool large_regions = true;
 };
 
 }  // namespace ensgen::fem

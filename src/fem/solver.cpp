@@ -112,7 +112,7 @@ void Solver::choose_method(const System& system, const SolverOptions& options) {
   auto [seconds, method] = best_plain_method(load_.size(), system.dimension);
   if (!automatic) method = options.method;
 
-  if (!overridden && (automatic || method == Method::condensation)) {
+  if (!overridden && ((automatic && options.large_regions) || method == Method::condensation)) {
     Partition parts(system);
     if (!parts.interior.empty() && !parts.interface.empty() &&
         (!automatic ||

@@ -32,15 +32,11 @@ class BetaVae final : public Generator {
   explicit BetaVae(BetaVaeOptions options) : options_(std::move(options)) {}
 
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
-    const std::size_t steps = (samples + options_.training.batch - 1) / options_.training.batch;
-    // A step has a fixed cost and the optimiser's pass; a sample goes through two halves thrice.
-    const double epoch = static_cast<double>(steps) * (1e-4 + 7e-10 * decoder_weights(outputs)) +
-                         6 * sample_seconds(samples, outputs);
-    return epoch * static_cast<double>(options_.training.epochs);
+    return training_seconds(options_, samples, outputs);
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
-    return 1e-11 * static_cast<double>(samples) * decoder_weights(outputs);
+    return decoding_seconds(options_, samples, outputs);
   }
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
@@ -88,13 +84,6 @@ class BetaVae final : public Generator {
   BetaVaeModel& model() const {
     if (!model_) throw std::logic_error("the generator is neither fitted nor loaded");
     return *model_;
-  }
-
-  double decoder_weights(std::size_t outputs) const {
-    std::size_t weights = 0;
-    std::size_t width = outputs;
-    for (const std::size_t next : options_.hidden) weights += std::exchange(width, next) * next;
-    return static_cast<double>(weights + width * options_.latent);
   }
 
   BetaVaeOptions options_;

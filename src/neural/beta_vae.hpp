@@ -25,16 +25,21 @@ struct BetaVaeOptions {
   TrainingOptions training;
 };
 
-inline BetaVaeOptions read_beta_vae(Settings& table) {
-  BetaVaeOptions options;
+/// The keys that every variational autoencoder has. `options` has the defaults.
+inline BetaVaeOptions read_autoencoder(Settings& table, BetaVaeOptions options) {
   options.hidden = table.counts("hidden", options.hidden, {1, 65'536});
   options.latent = table.count("latent", options.latent, {1, 65'536});
   options.dropout = table.real("dropout", options.dropout, below_one);
   options.beta = table.real("beta", options.beta, non_negative);
+  options.training = read_training_options(table, options.training);
+  return options;
+}
+
+inline BetaVaeOptions read_beta_vae(Settings& table) {
+  BetaVaeOptions options = read_autoencoder(table, {});
   options.ssmd = table.choice("loss", "mse", {"mse", "ssmd"}) == "ssmd";
   options.sigmoid = table.choice("output", "linear", {"linear", "sigmoid"}) == "sigmoid";
   options.sample_prior = table.choice("draw", "posterior", {"posterior", "prior"}) == "prior";
-  options.training = read_training_options(table);
   return options;
 }
 

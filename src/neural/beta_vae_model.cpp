@@ -6,15 +6,29 @@
 #include <ATen/ops/stack.h>
 #include <ATen/ops/sub.h>
 
+#include <utility>
+
+#include "core/error.hpp"
+
 namespace ensgen::neural {
 namespace {
 
-Network make_decoder(Parameters& parameters, const BetaVaeOptions& options, std::size_t outputs) {
-  Network decoder =
-      perceptron(parameters, "decoder", options.latent,
-                 {options.hidden.rbegin(), options.hidden.rend()}, outputs, options.dropout);
+Activation activation_for(std::size_t conditions) { return conditions > 0 ? silu : relu; }
+
+Network make_decoder(Parameters& parameters, const BetaVaeOptions& options, std::size_t outputs,
+                     std::size_t conditions) {
+  Network decoder = perceptron(parameters, "decoder", options.latent + conditions,
+                               {options.hidden.rbegin(), options.hidden.rend()}, outputs,
+                               options.dropout, activation_for(conditions));
   if (options.sigmoid) decoder.add(sigmoid());
   return decoder;
+}
+
+double decoder_weights(const BetaVaeOptions& options, std::size_t outputs) {
+  std::size_t weights = 0;
+  std::size_t width = outputs;
+  for (const std::size_t next : options.hidden) weights += std::exchange(width, next) * next;
+  return static_cast<double>(weights + width * options.latent);
 }
 
 /// The mean squared error over samples and nodes. Turns `error` into its gradient.
@@ -35,11 +49,12 @@ Tensor ssmd(Tensor& error) {
 }  // namespace
 
 BetaVaeModel::BetaVaeModel(const BetaVaeOptions& options, std::size_t outputs, Seed seed,
-                           at::Device device)
+                           at::Device device, std::size_t conditions)
     : options_(options),
-      encoder_(perceptron(parameters_, "encoder", outputs, options.hidden, 2 * options.latent,
-                          options.dropout)),
-      decoder_(make_decoder(parameters_, options, outputs)),
+      conditions_(narrow<std::int64_t>(conditions)),
+      encoder_(perceptron(parameters_, "encoder", outputs + conditions, options.hidden,
+                          2 * options.latent, options.dropout, activation_for(conditions))),
+      decoder_(make_decoder(parameters_, options, outputs, conditions)),
       adam_(parameters_.allocate(seed, device), options.training.weight_decay) {}
 
 Tensor BetaVaeModel::losses(const Tensor& batch, const Pass& pass) {
@@ -49,16 +64,19 @@ Tensor BetaVaeModel::losses(const Tensor& batch, const Pass& pass) {
   const Tensor& log_variance = code[1];
   const Tensor variance = log_variance.exp();
   const Tensor noise = at::randn(mean.sizes(), pass.random, mean.options()).mul_(variance.sqrt());
-  const Tensor decoded = decoder_.forward(mean + noise, pass);
+  const std::int64_t outputs = batch.size(1) - conditions_;
+  Tensor latent = mean + noise;
+  if (conditions_ > 0) latent = at::cat({latent, batch.narrow(1, outputs, conditions_)}, 1);
+  const Tensor decoded = decoder_.forward(latent, pass);
 
-  Tensor& error = at::sub_out(error_.like(batch), decoded, batch);
+  Tensor& error = at::sub_out(error_.like(decoded), decoded, batch.narrow(1, 0, outputs));
   const Tensor reconstruction = options_.ssmd ? ssmd(error) : mse(error);
   const Tensor excess = variance - 1;
   const Tensor kl = (excess - log_variance).addcmul_(mean, mean).sum() / (2 * samples);
 
   if (pass.training) {
     const double weight = options_.beta / samples;
-    const Tensor to_latent = decoder_.backward(error, true);
+    const Tensor to_latent = decoder_.backward(error, true).narrow(1, 0, mean.size(1));
     const Tensor to_mean = to_latent.add(mean, weight);
     const Tensor to_log_variance = (to_latent * noise).add_(excess, weight).mul_(0.5);
     encoder_.backward(at::cat({to_mean, to_log_variance}, 1), false);
@@ -74,6 +92,19 @@ Tensor BetaVaeModel::step(const Tensor& batch, double rate, const at::Generator&
 
 Tensor BetaVaeModel::evaluate(const Tensor& batch, const at::Generator& random) {
   return losses(batch, {.random = random});
+}
+
+double decoding_seconds(const BetaVaeOptions& options, std::size_t samples, std::size_t outputs) {
+  return 1e-11 * static_cast<double>(samples) * decoder_weights(options, outputs);
+}
+
+double training_seconds(const BetaVaeOptions& options, std::size_t samples, std::size_t outputs) {
+  const std::size_t steps = (samples + options.training.batch - 1) / options.training.batch;
+  // A step has a fixed cost and the optimiser's pass; a sample goes through two halves thrice.
+  const double step = 1e-4 + 7e-10 * decoder_weights(options, outputs);
+  const double epoch =
+      static_cast<double>(steps) * step + 6 * decoding_seconds(options, samples, outputs);
+  return epoch * static_cast<double>(options.training.epochs);
 }
 
 }  // namespace ensgen::neural

@@ -3,6 +3,8 @@
 #include <ATen/ops/clamp_min.h>
 #include <ATen/ops/sigmoid.h>
 #include <ATen/ops/sigmoid_backward.h>
+#include <ATen/ops/silu.h>
+#include <ATen/ops/silu_backward.h>
 #include <ATen/ops/sum.h>
 #include <ATen/ops/threshold_backward.h>
 
@@ -51,6 +53,22 @@ class Relu final : public Layer {
   }
 
  private:
+  Buffer output_;
+  Buffer input_gradient_;
+};
+
+class Silu final : public Layer {
+ public:
+  Tensor forward(const Tensor& input, const Pass& /*pass*/) override {
+    input_ = input;
+    return at::silu_out(output_.like(input), input);
+  }
+  Tensor backward(const Tensor& gradient, bool /*to_input*/) override {
+    return at::silu_backward_out(input_gradient_.like(gradient), gradient, input_);
+  }
+
+ private:
+  Tensor input_;
   Buffer output_;
   Buffer input_gradient_;
 };
@@ -105,6 +123,7 @@ std::unique_ptr<Layer> linear(Parameters& parameters, const std::string& name, s
 }
 
 std::unique_ptr<Layer> relu() { return std::make_unique<Relu>(); }
+std::unique_ptr<Layer> silu() { return std::make_unique<Silu>(); }
 std::unique_ptr<Layer> sigmoid() { return std::make_unique<Sigmoid>(); }
 std::unique_ptr<Layer> dropout(double probability) {
   return std::make_unique<Dropout>(probability);
@@ -126,7 +145,7 @@ Tensor Network::backward(const Tensor& gradient, bool to_input) {
 
 Network perceptron(Parameters& parameters, const std::string& name, std::size_t inputs,
                    const std::vector<std::size_t>& hidden, std::size_t outputs,
-                   double dropout_probability) {
+                   double dropout_probability, Activation activation) {
   Network network;
   std::size_t width = inputs;
   for (std::size_t i = 0; i <= hidden.size(); ++i) {
@@ -134,7 +153,7 @@ Network perceptron(Parameters& parameters, const std::string& name, std::size_t 
     const std::size_t next = last ? outputs : hidden[i];
     network.add(linear(parameters, std::format("{}/{}", name, i + 1), narrow<std::int64_t>(width),
                        narrow<std::int64_t>(next)));
-    if (!last) network.add(relu());
+    if (!last) network.add(activation());
     if (!last && i == 0 && dropout_probability > 0) network.add(dropout(dropout_probability));
     width = next;
   }

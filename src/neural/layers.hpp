@@ -37,6 +37,7 @@ class Layer {
 std::unique_ptr<Layer> linear(Parameters& parameters, const std::string& name, std::int64_t inputs,
                               std::int64_t outputs);
 std::unique_ptr<Layer> relu();
+std::unique_ptr<Layer> silu();
 std::unique_ptr<Layer> sigmoid();
 std::unique_ptr<Layer> dropout(double probability);
 
@@ -52,10 +53,12 @@ class Network final : public Layer {
   std::vector<std::unique_ptr<Layer>> layers_;
 };
 
-/// Linear layers "NAME/1", "NAME/2", ... with a ReLU after each hidden one, and dropout after the
-/// first.
+using Activation = std::unique_ptr<Layer> (*)();
+
+/// Linear layers "NAME/1", "NAME/2", ... with an activation after each hidden one, and dropout after
+/// the first.
 Network perceptron(Parameters& parameters, const std::string& name, std::size_t inputs,
                    const std::vector<std::size_t>& hidden, std::size_t outputs,
-                   double dropout_probability);
+                   double dropout_probability, Activation activation = relu);
 
 }  // namespace ensgen::neural

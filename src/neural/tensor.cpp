@@ -3,16 +3,12 @@
 #include <ATen/Context.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
-#include <torch/version.h>
 
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "neural/version.hpp"
 
 namespace ensgen::neural {
-
-std::string torch_version() { return TORCH_VERSION; }
 
 Tensor to_tensor(const Matrix<double>& matrix, at::Device device) {
   const Tensor host = at::empty(

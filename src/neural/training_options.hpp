@@ -19,8 +19,8 @@ struct TrainingOptions {
   double validation = 0.1;
 };
 
-inline TrainingOptions read_training_options(Settings& table) {
-  TrainingOptions options;
+/// `options` has the defaults.
+inline TrainingOptions read_training_options(Settings& table, TrainingOptions options) {
   options.epochs = table.count("epochs", options.epochs, {1, 10'000'000});
   options.batch = table.count("batch", options.batch, {1, 1'000'000});
   options.learning_rate = table.real("learning_rate", options.learning_rate, positive);

@@ -1,1 +1,2 @@
-ensgen_library(sampling design.cpp distribution.cpp PUBLIC ensgen::core PRIVATE Boost::headers)
+ensgen_library(sampling design.cpp distribution.cpp random_field.cpp
+               PUBLIC ensgen::core PRIVATE ensgen::algebra Boost::headers)

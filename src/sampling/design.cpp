@@ -52,7 +52,34 @@ void fill_sobol(Matrix<double>& points, std::size_t dimension, Seed seed, std::s
   }
 }
 
+/// Each coordinate is a scrambled van der Corput sequence in an order of its own. A nested shuffle
+/// of the index maps the first 2^k indices to another aligned stretch, which is stratified too.
+void fill_latin_hypercube(Matrix<double>& points, Seed seed, std::size_t first) {
+  for (std::size_t j = 0; j < points.columns(); ++j) {
+    const Scramble shuffle(seed.child(j).child("order"));
+    const Scramble scramble(seed.child(j));
+    for (std::size_t i = 0; i < points.rows(); ++i) {
+      points(i, j) = unit_interval(scramble(reversed(shuffle(first + i))));
+    }
+  }
+}
+
+Matrix<double> transformed(Matrix<double> points, std::span<const Distribution> distributions,
+                           std::function<double(double)> Distribution::* map) {
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    for (std::size_t j = 0; j < distributions.size(); ++j) {
+      points(i, j) = (distributions[j].*map)(points(i, j));
+    }
+  }
+  return points;
+}
+
 }  // namespace
+
+Design read_design(Settings& table, std::string_view key) {
+  const std::string name = table.choice(key, name_of(Design::sobol), design_names);
+  return static_cast<Design>(std::ranges::find(design_names, name) - design_names.begin());
+}
 
 Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std::size_t first,
                            std::size_t count) {
@@ -60,6 +87,10 @@ Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std:
   const std::size_t sobol_columns = design == Design::sobol ? std::min(dimension, sobol_limit) : 0;
 
   Matrix<double> points(count, dimension);
+  if (design == Design::latin_hypercube) {
+    fill_latin_hypercube(points, seed.child("strata"), first);
+    return points;
+  }
   if (sobol_columns > 0) fill_sobol(points, sobol_columns, seed.child("scramble"), first);
   for (std::size_t i = 0; i < count; ++i) {
     const Seed point = seed.child(first + i);
@@ -72,13 +103,12 @@ Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std:
 
 Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
                     std::size_t first, std::size_t count) {
-  Matrix<double> points = unit_points(design, seed, distributions.size(), first, count);
-  for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t j = 0; j < distributions.size(); ++j) {
-      points(i, j) = distributions[j].quantile(points(i, j));
-    }
-  }
-  return points;
+  return transformed(unit_points(design, seed, distributions.size(), first, count), distributions,
+                     &Distribution::quantile);
+}
+
+Matrix<double> standardise(std::span<const Distribution> distributions, Matrix<double> parameters) {
+  return transformed(std::move(parameters), distributions, &Distribution::standardised);
 }
 
 }  // namespace ensgen::sampling

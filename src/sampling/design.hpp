@@ -15,7 +15,18 @@ enum class Design : std::uint8_t {
   /// Scrambled Sobol points. Each is uniform, and different seeds give independent sets.
   /// Coordinates beyond the 3667 that have direction numbers are random.
   sobol,
+  /// The first 2^k points are a Latin hypercube for every k, so a set can grow.
+  latin_hypercube,
 };
+
+/// As cases and journals name them, in the order above.
+inline const Settings::Names design_names{"random", "sobol", "latin-hypercube"};
+
+Design read_design(Settings& table, std::string_view key);
+
+inline const std::string& name_of(Design design) {
+  return design_names[static_cast<std::size_t>(design)];
+}
 
 /// Points `first` to `first + count - 1` of an endless sequence in the open unit cube, a row each.
 /// A point depends only on the seed and its index, so any rank can make any stretch.
@@ -25,5 +36,8 @@ Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std:
 /// The same points, mapped to independent parameters with the given distributions.
 Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
                     std::size_t first, std::size_t count);
+
+/// Maps each column of parameters to one with mean 0 and variance 1.
+Matrix<double> standardise(std::span<const Distribution> distributions, Matrix<double> parameters);
 
 }  // namespace ensgen::sampling

@@ -3,18 +3,37 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <limits>
+
+#include <boost/math/distributions/normal.hpp>
 
 namespace ensgen::sampling {
 
 Distribution uniform(double min, double max) {
-  return {.quantile = [=](double p) { return std::lerp(min, max, p); }, .lowest = min};
+  return {.quantile = [=](double p) { return std::lerp(min, max, p); },
+          .standardised = [=](double x) { return ((x - min) / (max - min) - 0.5) * std::sqrt(12); },
+          .lowest = min};
 }
 
 Distribution log_uniform(double min, double max) {
-  const auto quantile = [=, low = std::log(min), high = std::log(max)](double p) {
+  const double low = std::log(min);
+  const double high = std::log(max);
+  const auto quantile = [=](double p) {
     return std::clamp(std::exp(std::lerp(low, high, p)), min, max);
   };
-  return {.quantile = quantile, .lowest = min};
+  const auto standardised = [of_logarithm = uniform(low, high).standardised](double x) {
+    return of_logarithm(std::log(x));
+  };
+  return {.quantile = quantile, .standardised = standardised, .lowest = min};
+}
+
+Distribution standard_normal() {
+  namespace policies = boost::math::policies;
+  using Normal =
+      boost::math::normal_distribution<double, policies::policy<policies::promote_double<false>>>;
+  return {.quantile = [](double p) { return quantile(Normal(), p); },
+          .standardised = std::identity(),
+          .lowest = -std::numeric_limits<double>::infinity()};
 }
 
 Distribution read_distribution(Settings& table, const DistributionDefaults& defaults) {

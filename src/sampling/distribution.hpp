@@ -11,12 +11,15 @@ namespace ensgen::sampling {
 /// A law on the real line, given by its quantile function.
 struct Distribution {
   std::function<double(double probability)> quantile;
+  /// A rising function of a draw, with mean 0 and variance 1, on the scale that suits the law.
+  std::function<double(double value)> standardised;
   /// No draw lies below this.
   double lowest = 0;
 };
 
 Distribution uniform(double min, double max);
 Distribution log_uniform(double min, double max);
+Distribution standard_normal();
 
 struct DistributionDefaults {
   std::optional<std::string> kind;

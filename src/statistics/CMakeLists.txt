@@ -1,1 +1,2 @@
-ensgen_library(statistics moments.cpp PUBLIC ensgen::core)
+ensgen_library(statistics cross_fit.cpp moments.cpp order.cpp tails.cpp
+               PUBLIC ensgen::core PRIVATE Boost::headers)

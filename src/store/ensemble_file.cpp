@@ -9,6 +9,14 @@
 
 namespace ensgen::store {
 
+Table coordinate_columns(const Matrix<double>& coordinates) {
+  Table table;
+  for (std::size_t axis = 0; axis < coordinates.columns(); ++axis) {
+    table.push_back({std::string(1, "xyz"[axis]), coordinates.column(axis)});
+  }
+  return table;
+}
+
 EnsembleFile::EnsembleFile(std::filesystem::path path)
     : path_(std::move(path)), is_csv_(folded(path_.extension().string()) == ".csv") {
   const std::string extension = folded(path_.extension().string());
@@ -30,12 +38,7 @@ void EnsembleFile::write(const Matrix<double>& coordinates, const Rows& solution
     });
     return;
   }
-  Table table;
-  for (std::size_t axis = 0; axis < coordinates.columns(); ++axis) {
-    std::vector<double> cells(coordinates.rows());
-    for (std::size_t node = 0; node < cells.size(); ++node) cells[node] = coordinates(node, axis);
-    table.push_back({std::string(1, "xyz"[axis]), std::move(cells)});
-  }
+  Table table = coordinate_columns(coordinates);
   for (std::size_t sample = 0; sample < solutions.count; ++sample) {
     table.push_back({std::format("u{}", sample + 1), solutions.row(sample)});
   }

@@ -8,6 +8,9 @@
 
 namespace ensgen::store {
 
+/// x, y and perhaps z.
+Table coordinate_columns(const Matrix<double>& coordinates);
+
 /// Where an ensemble goes: CSV with a row for each node, or HDF5 with a row for each sample.
 class EnsembleFile {
  public:

@@ -3,13 +3,24 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "store/files.hpp"
 
 namespace ensgen::store {
 namespace {
 
-void append(std::string& line, const std::string& text) { line += text; }
+void append(std::string& line, const std::string& text) {
+  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!formula && text.find_first_of(",;\"\r\n") == std::string::npos) {
+    line += text;
+    return;
+  }
+  std::ostringstream quoted;
+  quoted << std::quoted(formula ? '\'' + text : text, '"', '"');
+  line += quoted.str();
+}
 
 template <Number T>
 void append(std::string& line, T number) {

@@ -8,5 +8,11 @@ dependencies:
   - c-compiler
   - pytorch=2.14.*=cpu_mkl*
   - libblas=3.11.*=*mkl
+  - pot
+  - scipy
   - h5py
   - time
+  - pip
+  - pip:
+      - pymor
+      - openturns # conda-forge's build does not go with this MKL.

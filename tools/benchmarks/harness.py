@@ -1,6 +1,7 @@
 """Runs ensgen as a user does, and prints figures beside their targets."""
 
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -76,10 +77,15 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
+def verdict(figure: float, least: float = -math.inf, most: float = math.inf) -> str:
+    target = f"at least {least:g}" if least > -math.inf else f"at most {most:g}"
+    return f"({target}: {'met' if least <= figure <= most else 'MISSED'})"
+
+
 def show_speedup(what: str, ours: float, theirs: float, target: float | None = None) -> None:
     ratio = theirs / ours
-    verdict = "" if target is None else f"target {target}x {'met' if ratio >= target else 'MISSED'}"
+    judged = "" if target is None else verdict(ratio, least=target)
     print(
-        f"  {what:<50}{ours * 1e3:>10.4g} ms vs{theirs * 1e3:>10.4g} ms{ratio:>7.2f}x  {verdict}",
+        f"  {what:<50}{ours * 1e3:>10.4g} ms vs{theirs * 1e3:>10.4g} ms{ratio:>7.2f}x  {judged}",
         flush=True,
     )

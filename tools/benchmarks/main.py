@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["solve", "train", "ranks", "memory"]
+NAMES = ["solve", "train", "ranks", "memory", "accuracy", "coverage", "race"]
 
 
 def main() -> int:

@@ -37,7 +37,8 @@ class Peer:
         constants = fem.functionspace(square, ("DG", 0))
         self.coefficient = fem.Function(constants)
         self.coefficient.x.array[:] = 1
-        place = np.floor(constants.tabulate_dof_coordinates() * blocks + 1e-9).astype(int)
+        self.centroids = constants.tabulate_dof_coordinates()
+        place = np.floor(self.centroids * blocks + 1e-9).astype(int)
         self.block = place[:, 0] + blocks * place[:, 1]
         self.order = np.lexsort(np.round(space.tabulate_dof_coordinates()[:, :2] * cells).T)
 
@@ -67,7 +68,10 @@ class Peer:
         self.solve(np.ones(blocks * blocks))
 
     def solve(self, parameters: Array) -> None:
-        self.coefficient.x.array[:] = parameters[self.block]
+        self.solve_cells(parameters[self.block])
+
+    def solve_cells(self, coefficients: Array) -> None:
+        self.coefficient.x.array[:] = coefficients
         packed = fem.pack_coefficients(self.form)
         self.matrix.zeroEntries()
         fem_petsc.assemble_matrix(self.matrix, self.form, self.fixed, coeffs=packed)

@@ -47,7 +47,7 @@ install_environment() {
   rm -rf "$prefix"
   if [[ $1 == env ]]; then rm -rf "$build"; fi
   if ! CONDA_CHANNELS=conda-forge CONDA_CHANNEL_PRIORITY=strict \
-    "$client" env create --yes --quiet --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
+    "$client" env create --yes --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
     cat "$prefix.log"
     return 1
   fi

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "algebra/dense.hpp"
+#include "core/matrix.hpp"
+
+namespace ensgen::algebra {
+
+/// The points origin + coordinates × basis.
+struct Subspace {
+  /// A row for each vector of the orthonormal basis, and last the origin.
+  Matrix<double> vectors;
+
+  std::size_t rank() const { return vectors.rows() - 1; }
+  View basis() const { return rows_of(vectors, 0, rank()); }
+  std::span<const double> origin() const { return vectors.row(rank()); }
+
+  /// The point for each row of coordinates.
+  Matrix<double> lift(const Matrix<double>& coordinates) const;
+};
+
+/// For the `vectors` of a subspace that is given in another's coordinates: how each is mixed from
+/// the other's `vectors`.
+Matrix<double> homogeneous(const Matrix<double>& vectors);
+
+/// Points, as their coordinates in a subspace.
+struct Embedding {
+  Subspace subspace;
+  Matrix<double> coordinates;
+};
+
+/// A subspace that holds every row to rounding. An entry that is equal in all the rows is exactly
+/// that in every point of the subspace.
+Embedding span_of(Matrix<double> points);
+
+/// The principal components of the rows: at most `most`, none that is rounding noise, and no more
+/// than bring the rows' RMS distance from the subspace down to `distance`.
+Embedding principal_components(Matrix<double> points, std::size_t most, double distance = 0);
+
+/// Subtracts the mean row, and returns it. A column of equal values becomes exactly zero.
+std::vector<double> centre(Matrix<double>& points);
+
+}  // namespace ensgen::algebra

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "core/matrix.hpp"
+
+namespace ensgen {
+
+/// A problem's equation as Σ θ_t(p) K_t u = load, with weights θ_t > 0 and symmetric, positive
+/// semi-definite terms K_t. It may be an approximation that has fewer terms than the truth.
+class LinearOperator {
+ public:
+  using Receiver = std::function<void(std::size_t term, const Matrix<double>& projected)>;
+
+  virtual ~LinearOperator() = default;
+
+  virtual std::size_t terms() const = 0;
+
+  /// A row of weights for each row of parameters.
+  virtual Matrix<double> weights(const Matrix<double>& parameters) const = 0;
+
+  /// For the rows of V, hands over V K_t V' for each term in turn, and returns V load.
+  virtual std::vector<double> project(const Matrix<double>& vectors, const Receiver& receive) = 0;
+};
+
+}  // namespace ensgen

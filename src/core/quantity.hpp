@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/matrix.hpp"
+
+namespace ensgen {
+
+/// A number to be read from each solution, as a case describes it.
+struct QuantitySpec {
+  enum class Kind : std::uint8_t { flux, point, integral };
+
+  Kind kind = Kind::point;
+  std::string boundary;       // of a flux
+  std::vector<double> point;  // of a value
+  // An integral covers the cells whose centroids are in a box, and in a region if one is given.
+  std::vector<double> min;
+  std::vector<double> max;
+  std::optional<int> region;
+};
+
+/// offset + Σ factor_k(p) probe_k(u), where each probe is linear. So a solution that is a sum of
+/// basis vectors needs only their probes.
+struct Quantity {
+  struct Entry {
+    std::size_t probe;
+    std::size_t node;
+    double weight;
+  };
+
+  std::size_t probes = 1;
+  std::vector<Entry> entries;
+  double offset = 0;
+  /// A row of factors for each row of parameters. Without it, they are all 1.
+  std::function<Matrix<double>(const Matrix<double>& parameters)> factors;
+
+  /// A row of probes for each row of `fields`.
+  Matrix<double> probe(const Matrix<double>& fields) const;
+
+  std::vector<double> values(const Matrix<double>& parameters, const Matrix<double>& probed) const;
+};
+
+}  // namespace ensgen

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "experiment/invocation.hpp"
+#include "farm/farm.hpp"
+
+// Each is the master's side of the command of that name.
+
+namespace ensgen::experiment {
+
+void solve(const Invocation& invocation, farm::Farm& farm);
+
+void study(const Invocation& invocation, farm::Farm& farm);
+
+/// Throws Shortfall, with every output written, if the tolerance is not met.
+void estimate(const Invocation& invocation, farm::Farm& farm);
+
+/// Writing takes longer than generating, so the master does it all.
+void generate(const Invocation& invocation, farm::Farm& farm);
+
+}  // namespace ensgen::experiment

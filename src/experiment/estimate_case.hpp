@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/quantity.hpp"
+#include "core/settings.hpp"
+#include "sampling/design.hpp"
+
+namespace ensgen::experiment {
+
+inline constexpr const char* automatic_generator = "auto";
+inline constexpr const char* no_generator = "none";
+
+struct QuantityCase {
+  std::string name;
+  QuantitySpec spec;
+  std::vector<double> thresholds;
+};
+
+struct EstimateCase {
+  std::size_t solves = 0;
+  std::optional<double> tolerance;
+  std::optional<std::size_t> generated;
+  std::string generator;
+  /// The most solves that the generators learn from. Later ones only correct them.
+  std::size_t training = 0;
+  sampling::Design design = sampling::Design::sobol;
+  sampling::Design generated_design = sampling::Design::sobol;
+  double confidence = 0;
+  std::vector<double> quantiles;   // ascending
+  std::vector<double> thresholds;  // ascending, and for the nodes
+  /// The most generated samples behind quantiles and probabilities.
+  std::size_t ranked = 0;
+  std::vector<QuantityCase> quantities;
+};
+
+using QuantityReader = std::function<QuantitySpec(Settings& quantity)>;
+
+EstimateCase read_estimate(Settings& table, const Settings::Names& estimators,
+                           const QuantityReader& read_quantity);
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,162 @@
+#include "experiment/estimator.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <format>
+#include <utility>
+
+#include "experiment/folds.hpp"
+#include "statistics/moments.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+constexpr std::size_t fewest_solves = 32;  // with which a tolerance may be met
+constexpr std::size_t fewest_generated_each = 256;
+
+/// 32, 48, 64, 96, 128, ... If the half-width is far off, it doubles.
+std::size_t more_solves(std::size_t solves, double excess) {
+  return excess > 2 ? 2 * solves : solves + std::bit_floor(solves) / 2;
+}
+
+/// One number of solves, with a generator chosen and fitted.
+class Round {
+ public:
+  Round(const SolveSet& set, std::size_t solves, const EstimateCase& wanted)
+      : wanted_(&wanted),
+        folds_(set, solves, wanted.generator == no_generator ? 1 : wanted.training),
+        chosen_(folds_, no_generator),
+        plain_halfwidth_(chosen_.halfwidth()) {
+    statistics::Moments moments(set.run.outputs());
+    moments.add_rows(folds_.data().solutions);
+    spread_ = statistics::rms(moments.standard_deviation());
+    candidates_.push_back({no_generator, spread_, plain_halfwidth_});
+    if (wanted.generator == automatic_generator) {
+      choose();
+    } else if (wanted.generator != no_generator) {
+      chosen_ = tried(wanted.generator);
+    }
+  }
+
+  const FoldGenerators& generators() const { return chosen_; }
+
+  /// Generates until the tolerance is met, the solves' error dominates, or no more are allowed.
+  /// Returns whether more would have helped.
+  bool generate() {
+    if (chosen_.is_none()) return false;
+    const double from_solves = chosen_.halfwidth_from_solves();
+    const bool reachable = wanted_->tolerance && from_solves <= *wanted_->tolerance;
+    const std::size_t most = most_generated_each(chosen_, reachable);
+    if (wanted_->generated && !wanted_->tolerance) {
+      chosen_.generate(most);
+      return false;
+    }
+    // Without a tolerance, digits far beyond any mesh's are not worth their time.
+    const double goal = wanted_->tolerance.value_or(5e-6 * spread_);
+    const double negligible = from_solves / (reachable ? 4 : 2);
+    for (std::size_t each = std::min(fewest_generated_each, most);;) {
+      chosen_.generate(each);
+      const double excess = std::min(chosen_.halfwidth() / goal,
+                                     chosen_.halfwidth_from_generated() / negligible);
+      if (excess <= 1 || std::isnan(excess)) return false;
+      if (each == most) return true;
+      each = std::min(most, (excess > 8 ? 4 : 2) * each);
+    }
+  }
+
+  Estimate finish(Estimate::Limit limit) const {
+    Estimate estimate{.generator = chosen_.generator(),
+                      .candidates = candidates_,
+                      .solves = folds_.solves(),
+                      .generated = chosen_.generated_each() * folds_.count(),
+                      .halfwidth = chosen_.halfwidth(),
+                      .limit = limit,
+                      .statistics = compute_statistics(chosen_, *wanted_)};
+    if (!chosen_.is_none()) {
+      estimate.saved = chosen_.fit(0);
+      estimate.saved.emplace("generator", chosen_.generator());
+      estimate.saved.emplace("frame", folds_.frame().vectors);
+    }
+    return estimate;
+  }
+
+ private:
+  /// Unless the case says otherwise, generating may take a few seconds or as long as the solves
+  /// did, whichever is more. To meet a tolerance it may take a hundred times that.
+  std::size_t most_generated_each(const FoldGenerators& generators, bool for_tolerance) const {
+    if (wanted_->generated) return (*wanted_->generated + folds_.count() - 1) / folds_.count();
+    const double solving =
+        static_cast<double>(folds_.solves()) * folds_.run().problem->solve_seconds();
+    const double seconds = std::max(6.0, solving) * (for_tolerance ? 100 : 1);
+    const double each = seconds / generators.sample_seconds() / static_cast<double>(folds_.count());
+    return std::max(fewest_generated_each, std::bit_floor(static_cast<std::size_t>(each)));
+  }
+
+  FoldGenerators tried(const std::string& name) {
+    FoldGenerators generators(folds_, name);
+    // Generated points are taken to be no better than the solves' own, for their number.
+    const std::size_t generated = most_generated_each(generators, false) * folds_.count();
+    const double from_generated =
+        plain_halfwidth_ *
+        std::sqrt(static_cast<double>(folds_.solves()) / static_cast<double>(generated));
+    candidates_.push_back({name, generators.held_out_error(),
+                           std::hypot(generators.halfwidth_from_solves(), from_generated)});
+    return generators;
+  }
+
+  /// Tries the likeliest first, and stops at one that leaves little to gain.
+  void choose() {
+    constexpr double good_enough = 0.05;
+    double best = plain_halfwidth_;
+    for (const char* name : {"minimal-residual", "gaussian-process"}) {
+      if (best == 0) return;
+      FoldGenerators generators = tried(name);
+      if (candidates_.back().expected_halfwidth >= best) continue;
+      best = candidates_.back().expected_halfwidth;
+      chosen_ = std::move(generators);
+      if (candidates_.back().held_out_error < good_enough * spread_) return;
+    }
+  }
+
+  const EstimateCase* wanted_;
+  Folds folds_;
+  FoldGenerators chosen_;
+  double plain_halfwidth_;
+  double spread_ = 0;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+SolveSet estimator_solves(const Run& run, const std::string& name, Seed seed) {
+  const sampling::Design design = run.spec->estimate.design;
+  return {.run = run,
+          .name = std::format("{}/{}", name, name_of(design)),
+          .design = design,
+          .seed = seed,
+          .in_folds = true};
+}
+
+Estimate run_estimator(const SolveSet& set, const EstimateCase& wanted) {
+  using enum Estimate::Limit;
+  if (!wanted.tolerance) {
+    Round round(set, wanted.solves, wanted);
+    round.generate();
+    return round.finish(nothing);
+  }
+  const double tolerance = *wanted.tolerance;
+  for (std::size_t count = std::min(fewest_solves, wanted.solves);;) {
+    Round round(set, count, wanted);
+    const double excess = round.generators().halfwidth_from_solves() / tolerance;
+    if (excess <= 1 || count == wanted.solves) {
+      const bool starved = round.generate();
+      if (round.generators().halfwidth() <= tolerance) return round.finish(nothing);
+      if (starved && excess <= 0.5) return round.finish(generated);
+      if (count == wanted.solves) return round.finish(solves);
+    }
+    count = std::min(more_solves(count, excess), wanted.solves);
+  }
+}
+
+}  // namespace ensgen::experiment

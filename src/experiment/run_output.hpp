@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "experiment/progress.hpp"
+#include "experiment/solve_set.hpp"
+#include "store/hdf5_writer.hpp"
+
+// What the files of a study and of an estimate have in common.
+
+namespace ensgen::experiment {
+
+/// One model: a generator trained on the first `size` solves of a dataset, numbered from 1.
+struct ModelId {
+  std::string generator;
+  std::size_t size;
+  std::size_t dataset;
+
+  /// In results.h5.
+  std::string group() const;
+};
+
+/// The case, the versions, the coordinates and the parameters' names.
+void write_header(store::Hdf5Writer& file, const Run& run, const std::string& petsc_options);
+
+/// The "parameters" and "solutions" of the first rows, one row at a time.
+void write_solves(store::Hdf5Writer& file, const std::string& group, const SolveSet& set,
+                  std::size_t count);
+
+/// Publishes summary.json: the counts and times of the stages, and then `more`.
+void write_summary(const std::filesystem::path& path, const std::vector<Stage>& stages,
+                   double seconds, const nlohmann::ordered_json& more);
+
+}  // namespace ensgen::experiment

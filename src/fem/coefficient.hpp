@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/matrix.hpp"
+
+namespace ensgen::fem {
+
+/// Rows of parameters in, and rows of coefficients out.
+using CoefficientMap = std::function<Matrix<double>(const Matrix<double>& parameters)>;
+
+/// A coefficient that is constant on each of a few sets of cells.
+struct Patches {
+  std::size_t count;
+  std::vector<int> of_cell;
+  CoefficientMap values;
+};
+
+/// How the parameters give D on each region. What it returns does not refer to it.
+class Coefficient {
+ public:
+  virtual ~Coefficient() = default;
+
+  virtual std::vector<std::string> names() const = 0;
+
+  /// On every region. Throws InputError unless they are positive and finite.
+  virtual std::vector<double> values(std::span<const double> parameters) const = 0;
+
+  /// On just these regions.
+  virtual CoefficientMap on(const std::vector<int>& regions) const = 0;
+
+  /// The regions themselves where they are the parameters, or else at most `most` patches.
+  virtual Patches patches(std::size_t most) const = 0;
+};
+
+/// The parameters D1, D2, ... are the values on the regions of these cells.
+std::unique_ptr<Coefficient> piecewise_coefficient(std::vector<int> regions);
+
+/// D(x) = median × exp(Σ ξ_k mode_k(x)).
+struct LogField {
+  double median = 1;
+  std::size_t terms = 0;
+  /// A row of all the modes for each row of points.
+  std::function<Matrix<double>(const Matrix<double>& points)> modes;
+};
+
+/// Each cell is a region, with the field's value at its centroid.
+std::unique_ptr<Coefficient> field_coefficient(LogField field, Matrix<double> centroids);
+
+}  // namespace ensgen::fem

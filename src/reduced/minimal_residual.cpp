@@ -1,0 +1,116 @@
+#include "reduced/minimal_residual.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <variant>
+
+#include "algebra/subspace.hpp"
+#include "reduced/pencil.hpp"
+
+namespace ensgen::reduced {
+namespace {
+
+/// Between the leading rows of `b`, and `a`.
+double squared_distance(const Matrix<double>& a, const Matrix<double>& b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.values().size(); ++i) {
+    sum += std::pow(a.values()[i] - b.values()[i], 2);
+  }
+  return sum;
+}
+
+class MinimalResidual final : public ConditionalGenerator {
+ public:
+  MinimalResidual(const MinimalResidualOptions& options, const Conditions& conditions)
+      : ConditionalGenerator(conditions),
+        most_rank_(options.rank),
+        squared_tolerance_(std::pow(options.tolerance.value_or(INFINITY), 2) *
+ static_cast<double>(conditions.outputs)),
+        operator_(conditions.linear_operator(options.patches)) {}
+
+  double fit_seconds(std::size_t samples, std::size_t outputs) const override {
+    return 1e-9 * static_cast<double>(samples * samples * outputs) + sample_seconds(1000, outputs);
+  }
+
+  double sample_seconds(std::size_t samples, std::size_t outputs) const override {
+    const auto rank = static_cast<double>(pencil_ ? decoder_.rank() : std::min(most_rank_, outputs));
+    const double per_operation = is_single() ? 1.7e-11 : 4e-11;
+    const double assembly = static_cast<double>(operator_->terms()) * rank * rank / 2;
+    return static_cast<double>(samples) * per_operation * (assembly + std::pow(rank, 3) / 6);
+  }
+
+  Record fit(const Dataset& data, Seed /*seed*/, const Tick& tick) override {
+    const auto samples = static_cast<double>(data.solutions.rows());
+    Matrix<double> deviations = data.solutions;
+    algebra::centre(deviations);
+    const double variance = algebra::dot(deviations.values(), deviations.values()) / samples;
+    const double squared_goal = std::min(squared_tolerance_, 1e-10 * variance);
+    // The error on new samples is some ten times what the basis leaves of the training set.
+    auto [subspace, scores] =
+        algebra::principal_components(data.solutions, most_rank_, std::sqrt(squared_goal) / 10);
+    decoder_ = std::move(subspace);
+    tick(0.5);
+    project(data.parameters, scores, squared_goal);
+    return {{"rank", static_cast<std::int64_t>(decoder_.rank())}};
+  }
+
+  Matrix<double> predict(const Matrix<double>& parameters) override {
+    if (!pencil_) throw std::logic_error("the generator is neither fitted nor loaded");
+    const Matrix<double> weights = operator_->weights(parameters);
+    return decoder_.lift(
+        std::visit([&](const auto& pencil) { return pencil.solve(weights); }, *pencil_));
+  }
+
+  /// Projecting again is as quick as reading the projection would be.
+  Record save() const override {
+    return {{"decoder", decoder_.vectors}, {"bits", std::int64_t{is_single() ? 32 : 64}}};
+  }
+
+  void load(const Record& saved) override {
+    decoder_.vectors = field<Matrix<double>>(saved, "decoder");
+    if (field<std::int64_t>(saved, "bits") == 32) {
+      pencil_.emplace(Pencil<float>(*operator_, decoder_.vectors));
+    } else {
+      pencil_.emplace(Pencil<double>(*operator_, decoder_.vectors));
+    }
+  }
+
+ private:
+  bool is_single() const { return pencil_ && std::holds_alternative<Pencil<float>>(*pencil_); }
+
+  /// Single precision is twice as fast. It serves unless its rounding shows: in an error on the
+  /// training set that is above the goal, above what the basis is bound to miss on new samples, and
+  /// well above that of double precision.
+  void project(Matrix<double> parameters, const Matrix<double>& scores, double squared_goal) {
+    parameters.resize_rows(std::min<std::size_t>(parameters.rows(), 128));
+    const Matrix<double> weights = operator_->weights(parameters);
+    const auto squared_error = [&](const auto& pencil) {
+      return squared_distance(pencil.solve(weights), scores) / static_cast<double>(weights.rows());
+    };
+    const std::vector<double> last =
+        scores.columns() > 0 ? scores.column(scores.columns() - 1) : std::vector<double>();
+
+    const double single = squared_error(std::get<0>(
+        pencil_.emplace(std::in_place_index<0>, *operator_, decoder_.vectors)));
+    if (single <= std::max(squared_goal, algebra::dot(last, last))) return;
+    Pencil<double> precise(*operator_, decoder_.vectors);
+    const bool rounding_is_minor = single < 2 * squared_error(precise);
+    if (!rounding_is_minor) pencil_.emplace(std::move(precise));
+  }
+
+  std::size_t most_rank_;
+  double squared_tolerance_;  // for the Euclidean norm
+  std::shared_ptr<LinearOperator> operator_;
+  algebra::Subspace decoder_;
+  std::optional<std::variant<Pencil<float>, Pencil<double>>> pencil_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConditionalGenerator> make_generator(const MinimalResidualOptions& options,
+                                                     const Conditions& conditions) {
+  return std::make_unique<MinimalResidual>(options, conditions);
+}
+
+}  // namespace ensgen::reduced

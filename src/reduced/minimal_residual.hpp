@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "core/generator.hpp"
+#include "core/settings.hpp"
+
+namespace ensgen::reduced {
+
+struct MinimalResidualOptions {
+  std::size_t rank = 128;
+  /// The most terms of the operator, for a coefficient that differs in every cell.
+  std::size_t patches = 1024;
+  /// An RMS error of one sample that is small enough, if 1e-5 of the spread is not.
+  std::optional<double> tolerance;
+};
+
+inline MinimalResidualOptions read_minimal_residual(Settings& table,
+ std::optional<double> tolerance) {
+  MinimalResidualOptions options;
+  options.rank = table.count("rank", options.rank, {1, 2048});
+  options.patches = table.count("patches", options.patches, {1, 65'536});
+  if (tolerance || table.has("tolerance")) {
+    options.tolerance = table.real("tolerance", tolerance, positive);
+  }
+  return options;
+}
+
+/// The decoder is the PCA basis of the solves. For given parameters, the latent point is the one
+/// whose residual is least in the energy norm. It needs the operator of the conditions.
+std::unique_ptr<ConditionalGenerator> make_generator(const MinimalResidualOptions& options,
+                                                     const Conditions& conditions);
+
+}  // namespace ensgen::reduced

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "core/generator.hpp"
+
+namespace ensgen::reduced {
+
+/// A generator that has `inner` learn the leading principal components of the solutions, at most
+/// `rank`, from standardised parameters.
+std::unique_ptr<ConditionalGenerator> on_components(std::unique_ptr<Regressor> inner,
+                                                    std::size_t rank, const Conditions& conditions);
+
+}  // namespace ensgen::reduced

@@ -1,0 +1,194 @@
+#include "reduced/pencil.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+// A system is padded with zeros to whole tiles, and its last row is the right-hand side with the
+// sign reversed. So the factorisation does the forward substitution as well.
+
+namespace ensgen::reduced {
+namespace {
+
+constexpr std::size_t side = 4;  // of a tile
+constexpr std::size_t area = side * side;
+
+constexpr std::size_t padded(std::size_t count) { return (count + side - 1) / side * side; }
+
+/// Where row i starts in a lower triangle of whole tiles.
+constexpr std::size_t start_of(std::size_t i) {
+  const std::size_t above = i / side;
+  return area * above * (above + 1) / 2 + i % side * padded(i + 1);
+}
+
+/// Cholesky's method on as many systems as fit a register of `Width` bytes, with `Rows` × `side`
+/// sums held in registers. Everything is inlined into a caller that names the instruction set.
+template <class T, std::size_t Width, std::size_t Rows>
+class Lanes {
+ public:
+  [[gnu::always_inline]] static void solve(const Matrix<T>& tiles, const Matrix<double>& weights,
+                                           Matrix<double>& solutions) {
+    Lanes lanes(padded(solutions.columns() + 1), weights.columns() + 1);
+    for (std::size_t first = 0; first < weights.rows(); first += count) {
+      const std::size_t used = std::min(count, weights.rows() - first);
+      for (std::size_t s = 0; s < used; ++s) lanes.set_weights(s, weights.row(first + s));
+      lanes.factorise(tiles);
+      const Pack* const found = lanes.substitute_back();
+      for (std::size_t s = 0; s < used; ++s) {
+        for (std::size_t i = 0; i < solutions.columns(); ++i) solutions(first + s, i) = found[i][s];
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t count = Width / sizeof(T);
+  using Pack [[gnu::vector_size(Width), gnu::may_alias]] = T;
+
+  Lanes(std::size_t size, std::size_t terms)
+      : size_(size), terms_(terms), memory_((start_of(size) + terms + 1) * count) {
+    void* start = memory_.data();
+    std::size_t space = memory_.size() * sizeof(T);
+    factor_ = static_cast<Pack*>(std::align(Width, space - Width, start, space));
+    weights_ = row(size);
+  }
+
+  /// The diagonal holds its own reciprocal.
+  [[gnu::always_inline]] Pack* row(std::size_t i) const { return factor_ + start_of(i); }
+
+  /// Scaling the system keeps the weights' units out of the range of T.
+  [[gnu::always_inline]] void set_weights(std::size_t lane, std::span<const double> weights) {
+    const double scale = 1 / std::ranges::max(weights);
+    for (std::size_t t = 0; t < weights.size(); ++t) {
+      weights_[t][lane] = static_cast<T>(scale * weights[t]);
+    }
+    weights_[weights.size()][lane] = static_cast<T>(scale);
+  }
+
+  [[gnu::always_inline]] void factorise(const Matrix<T>& tiles) {
+    for (std::size_t left = 0, tile = 0; left < size_; left += side) {
+      for (std::size_t top = left; top < size_; top += side, ++tile) {
+        for (std::size_t a = 0; a < side; a += Rows) {
+          factorise_rows(&tiles(tile, a * side), top + a, left);
+        }
+      }
+    }
+  }
+
+  [[gnu::always_inline]] void factorise_rows(const T* entries, std::size_t top, std::size_t left) {
+    Pack sums[Rows * side] = {};  // NOLINT(*-avoid-c-arrays): std::array drops the attribute
+    for (std::size_t t = 0; t < terms_; ++t) {
+#pragma GCC unroll 16
+      for (std::size_t e = 0; e < Rows * side; ++e) sums[e] += entries[t * area + e] * weights_[t];
+    }
+    const Pack* const upper = row(left);
+    const Pack* const lower = row(top);
+    const std::size_t upper_stride = left + side;
+    const std::size_t lower_stride = padded(top + 1);
+    for (std::size_t k = 0; k < left; ++k) {
+#pragma GCC unroll 16
+      for (std::size_t e = 0; e < Rows * side; ++e) {
+        sums[e] -= lower[e / side * lower_stride + k] * upper[e % side * upper_stride + k];
+      }
+    }
+#pragma GCC unroll 16
+    for (std::size_t n = 0; n < Rows * side; ++n) {
+      const std::size_t a = n % Rows;
+      const std::size_t b = n / Rows;
+      if (top + a < left + b) continue;
+      finish(row(top) + a * lower_stride + left, upper + b * upper_stride + left, b,
+             sums[a * side + b]);
+    }
+  }
+
+  /// Entry b of a row of a tile, given that tile's row b on the diagonal.
+  [[gnu::always_inline]] static void finish(Pack* own, const Pack* pivot, std::size_t b,
+                                            Pack& rest) {
+    for (std::size_t c = 0; c < b; ++c) rest -= own[c] * pivot[c];
+    if (own != pivot) {
+      own[b] = rest * pivot[b];
+      return;
+    }
+    Pack root;
+    for (std::size_t lane = 0; lane < count; ++lane) root[lane] = std::sqrt(rest[lane]);
+    own[b] = rest > std::numeric_limits<T>::min() ? 1 / root : Pack{};
+  }
+
+  [[gnu::always_inline]] const Pack* substitute_back() {
+    Pack* const right = row(size_ - 1);
+    for (std::size_t i = size_ - 1; i-- > 0;) {
+      const Pack* const column = row(i);
+      const Pack value = right[i] = -right[i] * column[i];
+      for (std::size_t j = 0; j < i; ++j) right[j] += value * column[j];
+    }
+    return right;
+  }
+
+  std::size_t size_;
+  std::size_t terms_;
+  std::vector<T> memory_;
+  Pack* factor_;
+  Pack* weights_;
+};
+
+#ifdef __x86_64__
+template <class T, class... Arguments>
+[[gnu::target("avx512f")]] void solve_with_avx512(Arguments&... arguments) {
+  Lanes<T, 64, 4>::solve(arguments...);
+}
+
+template <class T, class... Arguments>
+[[gnu::target("avx2,fma")]] void solve_with_avx2(Arguments&... arguments) {
+  Lanes<T, 32, 2>::solve(arguments...);
+}
+#endif
+
+template <class T, class... Arguments>
+void solve_in_lanes(Arguments&... arguments) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return solve_with_avx512<T>(arguments...);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return solve_with_avx2<T>(arguments...);
+  }
+#endif
+  Lanes<T, 16, 2>::solve(arguments...);
+}
+
+}  // namespace
+
+template <class T>
+Pencil<T>::Pencil(LinearOperator& source, const Matrix<double>& vectors)
+    : rank_(vectors.rows() - 1),
+      tiles_(start_of(padded(rank_ + 1)) / area, (source.terms() + 1) * area) {
+  const std::size_t size = padded(rank_ + 1);
+  const auto store = [&](std::size_t term, const Matrix<double>& matrix) {
+    for (std::size_t left = 0, tile = 0; left < size; left += side) {
+      for (std::size_t top = left; top < size; top += side, ++tile) {
+        for (std::size_t e = 0; e < area; ++e) {
+          const std::size_t i = top + e / side;
+          const std::size_t j = left + e % side;
+          if (j >= rank_ || (i >= rank_ && i + 1 < size)) continue;
+          tiles_(tile, term * area + e) = static_cast<T>(matrix(std::min(i, rank_), j));
+        }
+      }
+    }
+  };
+  const std::vector<double> load = source.project(vectors, store);
+  Matrix<double> from_load(rank_ + 1, rank_ + 1);
+  std::ranges::transform(load, from_load.row(rank_).begin(), std::negate());
+  store(source.terms(), from_load);
+}
+
+template <class T>
+Matrix<double> Pencil<T>::solve(const Matrix<double>& weights) const {
+  Matrix<double> solutions(weights.rows(), rank_);
+  solve_in_lanes<T>(tiles_, weights, solutions);
+  return solutions;
+}
+
+template class Pencil<float>;
+template class Pencil<double>;
+
+}  // namespace ensgen::reduced

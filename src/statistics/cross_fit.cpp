@@ -1,0 +1,70 @@
+#include "statistics/cross_fit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include <boost/math/distributions/students_t.hpp>
+
+namespace ensgen::statistics {
+namespace {
+
+double average(std::span<const double> values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+double squared_standard_error(std::span<const double> values) {
+  const double mean = average(values);
+  double sum = 0;
+  for (const double value : values) sum += (value - mean) * (value - mean);
+  return sum / static_cast<double>(values.size() * (values.size() - 1));
+}
+
+}  // namespace
+
+Replicates::Replicates(std::size_t count, double confidence)
+    : factor_(quantile(boost::math::students_t(static_cast<double>(count - 1)),
+                       (1 + confidence) / 2)) {}
+
+double Replicates::halfwidth(std::span<const double> replicates) const {
+  return factor_ * std::sqrt(squared_standard_error(replicates));
+}
+
+MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
+                               std::span<const double> variances, const Replicates& replicates) {
+  const auto [solved, predicted] = held_out;
+  const std::size_t folds = means.size();
+  // Values are measured from one of them, so that a large offset costs no digits.
+  const double centre = solved.front();
+  std::array<double, 2 * most_folds> storage{};
+  const std::span<double> first = std::span(storage).first(folds);
+  const std::span<double> second = std::span(storage).last(folds);
+  for (std::size_t k = 0; k < folds; ++k) {
+    double count = 0;
+    for (std::size_t i = k; i < solved.size(); i += folds) {
+      const double residual = solved[i] - predicted[i];
+      first[k] += residual;
+      second[k] += residual * ((solved[i] - centre) + (predicted[i] - centre));
+      ++count;
+    }
+    const double generated = means[k] - centre;
+    first[k] = generated + first[k] / count;
+    second[k] = variances[k] + generated * generated + second[k] / count;
+  }
+
+  // The square of an estimated mean is too large by that estimate's variance.
+  const double mean = average(first);
+  const double variance = average(second) - mean * mean + squared_standard_error(first);
+  for (std::size_t k = 0; k < folds; ++k) second[k] -= 2 * mean * first[k];
+  const double width = replicates.halfwidth(second);
+  const auto root = [](double square) { return std::sqrt(std::max(square, 0.0)); };
+  const double deviation = root(variance);
+  return {.mean = centre + mean,
+          .mean_halfwidth = replicates.halfwidth(first),
+          .deviation = deviation,
+          .deviation_halfwidth = std::max(root(std::max(variance, 0.0) + width) - deviation,
+                                          deviation - root(variance - width))};
+}
+
+}  // namespace ensgen::statistics

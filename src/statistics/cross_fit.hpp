@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+// The cross-fitted estimator rests on E[f(u)] = E[f(g)] + E[f(u) - f(g)] for a generator g. The
+// solves are dealt into independent folds, and g_k is fitted without fold k. Generated samples
+// estimate the first term and fold k the second, so each fold gives an unbiased replicate.
+
+namespace ensgen::statistics {
+
+/// Solve i belongs to fold i mod 8. Stored runs rely on this.
+inline constexpr std::size_t most_folds = 8;
+
+/// One output at every solve: its true value, and what the generator that never saw it predicts.
+struct HeldOut {
+  std::span<const double> solved;
+  std::span<const double> predicted;
+};
+
+/// Half-widths from the scatter of independent replicates, by Student's t.
+class Replicates {
+ public:
+  Replicates(std::size_t count, double confidence);
+
+  /// Of their mean.
+  double halfwidth(std::span<const double> replicates) const;
+
+ private:
+  double factor_;
+};
+
+struct MeanAndSpread {
+  double mean;
+  double mean_halfwidth;
+  double deviation;
+  double deviation_halfwidth;
+};
+
+/// `means` and `variances` are those of each fold's generated samples.
+MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
+                               std::span<const double> variances, const Replicates& replicates);
+
+}  // namespace ensgen::statistics

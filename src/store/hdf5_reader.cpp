@@ -1,0 +1,86 @@
+#include "store/hdf5_reader.hpp"
+
+#include <format>
+#include <utility>
+
+#include <highfive/H5Utility.hpp>
+#include <highfive/highfive.hpp>
+
+#include "core/error.hpp"
+
+namespace ensgen::store {
+namespace {
+
+Value value_of(const HighFive::Attribute& attribute) {
+  const HighFive::DataTypeClass type = attribute.getDataType().getClass();
+  if (type == HighFive::DataTypeClass::String) return attribute.read<std::string>();
+  if (type == HighFive::DataTypeClass::Integer) return attribute.read<std::int64_t>();
+  return attribute.read<double>();
+}
+
+template <class T>
+Matrix<T> matrix_of(const HighFive::DataSet& dataset) {
+  const std::vector<std::size_t> shape = dataset.getDimensions();
+  Matrix<T> matrix(shape[0], shape[1]);
+  dataset.read_raw(matrix.values().data());
+  return matrix;
+}
+
+Value value_of(const HighFive::DataSet& dataset) {
+  if (dataset.getDimensions().size() != 2) return dataset.read<std::vector<double>>();
+  if (dataset.getDataType().getSize() == sizeof(float)) return matrix_of<float>(dataset);
+  return matrix_of<double>(dataset);
+}
+
+}  // namespace
+
+template <class Read>
+auto Hdf5Reader::guarded(const Read& read) const {
+  const HighFive::SilenceHDF5 silence;
+  try {
+    return read();
+  } catch (const HighFive::Exception& error) {
+    throw InputError(std::format("cannot read {}: {}", path_.string(), error.what()));
+  }
+}
+
+Hdf5Reader::Hdf5Reader(std::filesystem::path path)
+    : path_(std::move(path)),
+      file_(guarded([&] { return std::make_unique<HighFive::File>(path_.string()); })) {}
+
+Hdf5Reader::~Hdf5Reader() = default;
+
+std::vector<std::string> Hdf5Reader::members(const std::string& group) const {
+  return guarded([&] {
+    return file_->exist(group) ? file_->getGroup(group).listObjectNames()
+                               : std::vector<std::string>();
+  });
+}
+
+Record Hdf5Reader::attributes(const std::string& group) const {
+  return guarded([&] {
+    const HighFive::Group node = file_->getGroup(group);
+    Record record;
+    for (const std::string& name : node.listAttributeNames()) {
+      record.emplace(name, value_of(node.getAttribute(name)));
+    }
+    return record;
+  });
+}
+
+Record Hdf5Reader::read(const std::string& group) const {
+  return guarded([&] {
+    Record record = attributes(group);
+    for (const std::string& name : members(group)) {
+      const std::string path = std::format("{}/{}", group, name);
+      if (file_->getObjectType(path) == HighFive::ObjectType::Group) {
+        nest(record, name, read(path));
+      } else {
+        record.emplace(name, value_of(file_->getDataSet(path)));
+      }
+    }
+    return record;
+  });
+}
+
+}  // namespace ensgen::store

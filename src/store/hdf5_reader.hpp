@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/record.hpp"
+
+namespace HighFive {  // NOLINT(readability-identifier-naming)
+class File;
+}
+
+namespace ensgen::store {
+
+/// Reads back what Hdf5Writer wrote. Every failure is an InputError that names the file.
+class Hdf5Reader {
+ public:
+  explicit Hdf5Reader(std::filesystem::path path);
+  Hdf5Reader(const Hdf5Reader&) = delete;
+  Hdf5Reader& operator=(const Hdf5Reader&) = delete;
+  ~Hdf5Reader();
+
+  /// The names in a group; none if there is no such group.
+  std::vector<std::string> members(const std::string& group) const;
+
+  /// Just the attributes of a group.
+  Record attributes(const std::string& group) const;
+
+  /// Everything in and below a group.
+  Record read(const std::string& group) const;
+
+ private:
+  template <class Read>
+  auto guarded(const Read& read) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<HighFive::File> file_;
+};
+
+}  // namespace ensgen::store
