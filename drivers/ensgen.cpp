@@ -28,6 +28,8 @@ void prepare_environment(std::size_t threads) {
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
     setenv(name, std::to_string(threads).c_str(), 1);
   }
+  // Without it, MKL's last digits may depend on where an array happens to lie.
+  setenv("MKL_CBWR", "AUTO", 0);
   if (launched_rank() == nullptr && std::getenv("SLURM_STEP_ID") == nullptr) {
     // A lone rank talks to nobody, and probing for networks takes seconds.
     setenv("OMPI_MCA_pml", "ob1", 0);

@@ -25,7 +25,8 @@ Readers<GeneratorOptions> generator_readers() { return {{"beta-vae", neural::rea
 Readers<ConditionalOptions> conditional_readers(std::optional<double> tolerance = std::nullopt) {
   return {{"cvae", neural::read_cvae},
           {"gaussian-process", reduced::read_gaussian_process},
-          {"minimal-residual", [=](Settings& table) { return reduced::read_minimal_residual(table, tolerance); }}};
+          {"minimal-residual",
+           [=](Settings& table) { return reduced::read_minimal_residual(table, tolerance); }}};
 }
 
 template <class Result>
@@ -106,7 +107,8 @@ Case read_case(std::string_view text, const std::string& file,
   result.estimate =
       read_estimate(root.table("estimate"), estimator_names(), result.problem.read_quantity);
   result.generators = read_each(generator_readers(), root.table("generator"));
-  result.conditional_generators = read_each(conditional_readers(result.estimate.tolerance), root.table("generator"));
+  result.conditional_generators =
+      read_each(conditional_readers(result.estimate.tolerance), root.table("generator"));
   root.refuse_unknown_keys();
   result.resolved = document.resolved();
   return result;

@@ -132,7 +132,8 @@ QuantitySpec read_quantity(Settings& table, const Domain& domain) {
   using enum QuantitySpec::Kind;
   const std::string kind = table.choice("kind", required, {"flux", "point", "integral"});
   if (kind == "flux") {
-    return {.kind = flux, .boundary = table.choice("boundary", required, domain.fixed_boundaries())};
+    return {.kind = flux,
+            .boundary = table.choice("boundary", required, domain.fixed_boundaries())};
   }
   if (kind == "point") {
     return {.kind = point, .point = read_point(table, "at", required, domain.dimension)};
@@ -162,7 +163,8 @@ ProblemCase read_diffusion(Settings& problem) {
 
   problem.require("coefficient");
   Settings& coefficient = problem.table("coefficient");
-  const bool blocks = coefficient.choice("kind", "blocks", {"blocks", "lognormal-field"}) == "blocks";
+  const bool blocks =
+      coefficient.choice("kind", "blocks", {"blocks", "lognormal-field"}) == "blocks";
   ProblemCase result = blocks ? with_blocks(coefficient, domain) : with_field(coefficient, domain);
   result.read_quantity = [domain](Settings& table) { return read_quantity(table, domain); };
   return result;

@@ -57,8 +57,8 @@ class Round {
     const double negligible = from_solves / (reachable ? 4 : 2);
     for (std::size_t each = std::min(fewest_generated_each, most);;) {
       chosen_.generate(each);
-      const double excess = std::min(chosen_.halfwidth() / goal,
-                                     chosen_.halfwidth_from_generated() / negligible);
+      const double excess =
+          std::min(chosen_.halfwidth() / goal, chosen_.halfwidth_from_generated() / negligible);
       if (excess <= 1 || std::isnan(excess)) return false;
       if (each == most) return true;
       each = std::min(most, (excess > 8 ? 4 : 2) * each);

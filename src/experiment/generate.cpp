@@ -74,14 +74,15 @@ Case stored_case(const store::Hdf5Reader& file, const Invocation& invocation) {
 /// Rows that are made a block at a time, as they are asked for in order.
 store::Rows in_blocks(std::size_t count, std::size_t outputs,
                       const std::function<Matrix<double>(std::size_t, std::size_t)>& make) {
-  return {count, outputs, [=, block = Matrix<double>()](std::size_t i) mutable {
-            if (i % block_size == 0) block = make(i, std::min(block_size, count - i));
-            const std::span<const double> row = block.row(i % block_size);
-            if (!std::ranges::all_of(row, [](double value) { return std::isfinite(value); })) {
-              throw std::runtime_error("the model diverged in training: its samples are not finite");
-            }
-            return std::vector(row.begin(), row.end());
-          }};
+  return {
+      count, outputs, [=, block = Matrix<double>()](std::size_t i) mutable {
+        if (i % block_size == 0) block = make(i, std::min(block_size, count - i));
+        const std::span<const double> row = block.row(i % block_size);
+        if (!std::ranges::all_of(row, [](double value) { return std::isfinite(value); })) {
+          throw std::runtime_error("the model diverged in training: its samples are not finite");
+        }
+        return std::vector(row.begin(), row.end());
+      }};
 }
 
 }  // namespace

@@ -67,7 +67,10 @@ Conditions conditions_in(const algebra::Subspace& frame, const Case& spec, const
     if (!framed) framed = reduced::in_frame(problem.linear_operator(terms), frame);
     return framed;
   };
-  return {.outputs = problem.coordinates().rows(), .draw = draw, .standardise = standardise, .linear_operator = linear_operator};
+  return {.outputs = problem.coordinates().rows(),
+          .draw = draw,
+          .standardise = standardise,
+          .linear_operator = linear_operator};
 }
 
 }  // namespace ensgen::experiment

@@ -42,7 +42,8 @@ class Plan {
   /// Progress goes to standard error.
   Plan(farm::Farm& farm, store::Journal& journal);
 
-  /// The step starts once `after` is complete. A task that an earlier step had is not counted again.
+  /// The step starts once `after` is complete. A task that an earlier step had is not counted
+  /// again.
   StepId add(Step step, std::optional<StepId> after = std::nullopt);
 
   /// Runs the steps that were added since the last call.

@@ -47,11 +47,13 @@ std::filesystem::path RunFolder::journal_path() const {
   return path;
 }
 
-void RunFolder::claim(const std::string& command, const Case& spec, const std::string& solver_options) {
+void RunFolder::claim(const std::string& command, const Case& spec,
+                      const std::string& solver_options) {
   const std::string key = "identity";
   const std::string ours = spec.identity();
   if (journal_.size() == (journal_.contains(key) ? 1 : 0)) {  // No work yet, so nothing to lose.
-    journal_.append(key, encode({{"command", command}, {"case", ours}, {"petsc_options", solver_options}}));
+    journal_.append(
+        key, encode({{"command", command}, {"case", ours}, {"petsc_options", solver_options}}));
     return;
   }
   if (!journal_.contains(key)) {

@@ -8,8 +8,8 @@
 
 namespace ensgen::experiment {
 
-/// The folder of one command, problem and seed. Its journal holds all finished work, and the other files
-/// are written from that. Only the master has one.
+/// The folder of one command, problem and seed. Its journal holds all finished work, and the other
+/// files are written from that. Only the master has one.
 class RunFolder {
  public:
   /// Creates it or continues it. Throws InputError, with nothing changed, if it holds the work of

@@ -41,7 +41,8 @@ Matrix<double> decoded(algebra::View decoder, std::span<const double> origin,
   return values;
 }
 
-Matrix<double> moments_of(Workbench& bench, const Record& request, const Matrix<double>& predicted) {
+Matrix<double> moments_of(Workbench& bench, const Record& request,
+                          const Matrix<double>& predicted) {
   const auto& estimate = bench.derived<EstimateBench>();
   const auto& decoder = field<Matrix<double>>(request, "decoder");
   const auto& solved = field<Matrix<double>>(request, "solved");

@@ -53,7 +53,8 @@ void write_results(const std::filesystem::path& path, const StudyWork& work,
     }
     for (const auto& [model, mean, deviation, saved] : work.estimates()) {
       file.write(model.group(), saved);
-      file.write(std::format("estimates/{}/size-{}/dataset-{}", model.generator, model.size, model.dataset),
+      file.write(std::format("estimates/{}/size-{}/dataset-{}", model.generator, model.size,
+                             model.dataset),
                  Record{{"mean", mean}, {"std", deviation}});
     }
   });

@@ -17,7 +17,8 @@ void write_results(const std::filesystem::path& path, const StudyWork& work,
                    const StudyErrors& errors, const std::string& petsc_options);
 
 void write_study_summary(const std::filesystem::path& path, const StudyCase& study,
- const StudyErrors& errors, const std::vector<Stage>& stages, double seconds);
+                         const StudyErrors& errors, const std::vector<Stage>& stages,
+                         double seconds);
 
 void print_errors(std::ostream& out, const StudyCase& study, const StudyErrors& errors);
 

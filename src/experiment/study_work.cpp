@@ -92,7 +92,8 @@ Step StudyWork::reference_step() const {
   const auto chunks = std::make_shared<const std::vector<Chunk>>(reference_chunks());
   const auto request = [this, chunks](std::size_t i) {
     const auto [set, first, count] = (*chunks)[i];
-    return moments_request({study().reference_design, run_.spec->seed.child("reference").child(set), first, count});
+    return moments_request(
+        {study().reference_design, run_.spec->seed.child("reference").child(set), first, count});
   };
   return {.stage = reference_stage,
           .count = chunks->size(),
@@ -112,13 +113,13 @@ std::vector<statistics::Moments> StudyWork::reference_sets() const {
 }
 
 std::string StudyWork::fit_key(const ModelId& model) const {
-  return std::format("model/{}/{:016x}/{}/{}", model.generator, run_.spec->hash("generator." + model.generator + '.'), model.size,
+  return std::format("model/{}/{:016x}/{}/{}", model.generator,
+                     run_.spec->hash("generator." + model.generator + '.'), model.size,
                      model.dataset);
 }
 
 std::string StudyWork::ensembles_key(const ModelId& model) const {
-  return std::format("{}/ensembles/{}x{}", fit_key(model), study().repetitions,
-                     study().generated);
+  return std::format("{}/ensembles/{}x{}", fit_key(model), study().repetitions, study().generated);
 }
 
 void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
@@ -129,7 +130,9 @@ void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
       run_.spec->seed.child("model").child(model.generator).child(model.size).child(model.dataset);
 
   const auto request_fit = [this, model, seed](std::size_t) {
-    return fit_request(model.generator, solves(sampling::Design::random, model.dataset).dataset(model.size), seed.child("fit"));
+    return fit_request(model.generator,
+                       solves(sampling::Design::random, model.dataset).dataset(model.size),
+                       seed.child("fit"));
   };
   const auto request_ensembles = [this, model, seed, &study](std::size_t) {
     return generate_request(model.generator, subrecord(fit(model), "model"),
@@ -141,12 +144,13 @@ void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
                 .key = [this, model](std::size_t) { return fit_key(model); },
                 .request = request_fit},
                dataset);
-  plan.add({.stage = "ensembles",
-            .seconds = generator->sample_seconds(study.generated * study.repetitions, run_.outputs()),
-            .key = [this, model](std::size_t) { return ensembles_key(model); },
-            .request = request_ensembles,
-            .units = [&study](std::size_t) { return study.repetitions; }},
-           training);
+  plan.add(
+      {.stage = "ensembles",
+       .seconds = generator->sample_seconds(study.generated * study.repetitions, run_.outputs()),
+       .key = [this, model](std::size_t) { return ensembles_key(model); },
+       .request = request_ensembles,
+       .units = [&study](std::size_t) { return study.repetitions; }},
+      training);
 }
 
 }  // namespace ensgen::experiment

@@ -74,7 +74,7 @@ farm::Work make_work(const Bytes& briefing) {
   handlers.merge(fold_handlers());
   handlers.merge(statistic_handlers());
   return [rank = std::make_shared<Rank>(decode(briefing)), handlers](const Bytes& bytes,
-                                                                    const Tick& tick) {
+                                                                     const Tick& tick) {
     Record request = decode(bytes);
     if (!request.contains("task")) {  // Shared values name none.
       rank->bench.from_shared.reset();

@@ -32,7 +32,8 @@ void serve_until_dismissed(const MakeWork& make_work) {
     if (message.tag == Tag::shared) {
       worker.share(std::make_shared<const Bytes>(std::move(message.bytes)));
     }
-    if (message.tag != Tag::batch) continue;  // That, or the cancellation of a batch that had just ended.
+    if (message.tag != Tag::batch)
+      continue;  // That, or the cancellation of a batch that had just ended.
     ByteReader reader(message.bytes);
     const std::vector<Bytes> requests = read_list(reader);
     Bytes().swap(message.bytes);

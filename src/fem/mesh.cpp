@@ -23,7 +23,8 @@ void bisect(const Matrix<double>& points, std::span<std::size_t> members, std::s
     const auto [low, high] = std::ranges::minmax(members, {}, along(axis));
     return points(high, axis) - points(low, axis);
   };
-  const std::size_t axis = std::ranges::max(std::views::iota(std::size_t{0}, points.columns()), {}, extent);
+  const std::size_t axis =
+      std::ranges::max(std::views::iota(std::size_t{0}, points.columns()), {}, extent);
   const std::size_t half = count / 2;
   const std::span<std::size_t> lower = members.first(members.size() * half / count);
   std::ranges::nth_element(members, members.begin() + std::ssize(lower), {}, along(axis));
@@ -78,7 +79,8 @@ Matrix<double> centroids(const Mesh& mesh) {
   Matrix<double> points(mesh.cells.rows(), mesh.dimension());
   for (std::size_t cell = 0; cell < points.rows(); ++cell) {
     for (std::size_t axis = 0; axis < points.columns(); ++axis) {
-      for (const int node : mesh.cells.row(cell)) points(cell, axis) += mesh.coordinates(node, axis);
+      for (const int node : mesh.cells.row(cell))
+        points(cell, axis) += mesh.coordinates(node, axis);
       points(cell, axis) /= static_cast<double>(mesh.cells.columns());
     }
   }

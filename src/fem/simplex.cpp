@@ -35,7 +35,8 @@ Simplex measure(const Mesh& mesh, std::size_t cell) {
   const double determinant = dot(edges[0], cross(edges[1], edges[2]));
   if (!std::isnormal(determinant)) throw InputError(std::format("cell {} has no volume", cell + 1));
 
-  Simplex simplex{.volume = std::abs(determinant) / (dimension == 2 ? 2 : 6), .corners = nodes.size()};
+  Simplex simplex{.volume = std::abs(determinant) / (dimension == 2 ? 2 : 6),
+                  .corners = nodes.size()};
   for (std::size_t k = 0; k < dimension; ++k) {
     const Vector normal = cross(edges[(k + 1) % 3], edges[(k + 2) % 3]);
     for (std::size_t axis = 0; axis < dimension; ++axis) {

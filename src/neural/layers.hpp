@@ -55,8 +55,8 @@ class Network final : public Layer {
 
 using Activation = std::unique_ptr<Layer> (*)();
 
-/// Linear layers "NAME/1", "NAME/2", ... with an activation after each hidden one, and dropout after
-/// the first.
+/// Linear layers "NAME/1", "NAME/2", ... with an activation after each hidden one, and dropout
+/// after the first.
 Network perceptron(Parameters& parameters, const std::string& name, std::size_t inputs,
                    const std::vector<std::size_t>& hidden, std::size_t outputs,
                    double dropout_probability, Activation activation = relu);

@@ -26,7 +26,7 @@ class MinimalResidual final : public ConditionalGenerator {
       : ConditionalGenerator(conditions),
         most_rank_(options.rank),
         squared_tolerance_(std::pow(options.tolerance.value_or(INFINITY), 2) *
- static_cast<double>(conditions.outputs)),
+                           static_cast<double>(conditions.outputs)),
         operator_(conditions.linear_operator(options.patches)) {}
 
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
@@ -34,7 +34,8 @@ class MinimalResidual final : public ConditionalGenerator {
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
-    const auto rank = static_cast<double>(pencil_ ? decoder_.rank() : std::min(most_rank_, outputs));
+    const auto rank =
+        static_cast<double>(pencil_ ? decoder_.rank() : std::min(most_rank_, outputs));
     const double per_operation = is_single() ? 1.7e-11 : 4e-11;
     const double assembly = static_cast<double>(operator_->terms()) * rank * rank / 2;
     return static_cast<double>(samples) * per_operation * (assembly + std::pow(rank, 3) / 6);
@@ -88,11 +89,13 @@ class MinimalResidual final : public ConditionalGenerator {
     const auto squared_error = [&](const auto& pencil) {
       return squared_distance(pencil.solve(weights), scores) / static_cast<double>(weights.rows());
     };
-    const std::vector<double> last =
-        scores.columns() > 0 ? scores.column(scores.columns() - 1) : std::vector<double>();
+    // A basis that ran out of samples or of room misses about as much as its last component holds.
+    const std::size_t rank = scores.columns();
+    const bool cut_short = rank > 0 && rank == std::min(most_rank_, scores.rows() - 1);
+    const std::vector<double> last = cut_short ? scores.column(rank - 1) : std::vector<double>();
 
-    const double single = squared_error(std::get<0>(
-        pencil_.emplace(std::in_place_index<0>, *operator_, decoder_.vectors)));
+    const double single = squared_error(
+        std::get<0>(pencil_.emplace(std::in_place_index<0>, *operator_, decoder_.vectors)));
     if (single <= std::max(squared_goal, algebra::dot(last, last))) return;
     Pencil<double> precise(*operator_, decoder_.vectors);
     const bool rounding_is_minor = single < 2 * squared_error(precise);

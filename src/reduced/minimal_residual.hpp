@@ -18,7 +18,7 @@ struct MinimalResidualOptions {
 };
 
 inline MinimalResidualOptions read_minimal_residual(Settings& table,
- std::optional<double> tolerance) {
+                                                    std::optional<double> tolerance) {
   MinimalResidualOptions options;
   options.rank = table.count("rank", options.rank, {1, 2048});
   options.patches = table.count("patches", options.patches, {1, 65'536});

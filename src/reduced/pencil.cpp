@@ -31,14 +31,26 @@ class Lanes {
  public:
   [[gnu::always_inline]] static void solve(const Matrix<T>& tiles, const Matrix<double>& weights,
                                            Matrix<double>& solutions) {
-    Lanes lanes(padded(solutions.columns() + 1), weights.columns() + 1);
-    for (std::size_t first = 0; first < weights.rows(); first += count) {
-      const std::size_t used = std::min(count, weights.rows() - first);
-      for (std::size_t s = 0; s < used; ++s) lanes.set_weights(s, weights.row(first + s));
-      lanes.factorise(tiles);
-      const Pack* const found = lanes.substitute_back();
+    // Many terms overflow the cache, so several sets of lanes share each pass over them.
+    const std::size_t size = padded(solutions.columns() + 1);
+    std::vector<Lanes> sets;
+    while (sets.size() < std::clamp<std::size_t>(weights.columns() / 64, 1, 8) &&
+           sets.size() * count < weights.rows()) {
+      sets.push_back(Lanes(size, weights.columns() + 1));
+    }
+    for (std::size_t first = 0; first < weights.rows(); first += sets.size() * count) {
+      const std::size_t used = std::min(sets.size() * count, weights.rows() - first);
       for (std::size_t s = 0; s < used; ++s) {
-        for (std::size_t i = 0; i < solutions.columns(); ++i) solutions(first + s, i) = found[i][s];
+        sets[s / count].set_weights(s % count, weights.row(first + s));
+      }
+      for (std::size_t left = 0, tile = 0; left < size; left += side) {
+        for (std::size_t top = left; top < size; top += side, ++tile) {
+          for (Lanes& lanes : sets) lanes.factorise_tile(tiles.row(tile), top, left);
+        }
+      }
+      for (Lanes& lanes : sets) lanes.substitute_back();
+      for (std::size_t s = 0; s < used; ++s) {
+        sets[s / count].get_solution(s % count, solutions.row(first + s));
       }
     }
   }
@@ -67,14 +79,14 @@ class Lanes {
     weights_[weights.size()][lane] = static_cast<T>(scale);
   }
 
-  [[gnu::always_inline]] void factorise(const Matrix<T>& tiles) {
-    for (std::size_t left = 0, tile = 0; left < size_; left += side) {
-      for (std::size_t top = left; top < size_; top += side, ++tile) {
-        for (std::size_t a = 0; a < side; a += Rows) {
-          factorise_rows(&tiles(tile, a * side), top + a, left);
-        }
-      }
-    }
+  [[gnu::always_inline]] void get_solution(std::size_t lane, std::span<double> solution) const {
+    const Pack* const found = row(size_ - 1);
+    for (std::size_t i = 0; i < solution.size(); ++i) solution[i] = found[i][lane];
+  }
+
+  [[gnu::always_inline]] void factorise_tile(std::span<const T> entries, std::size_t top,
+                                             std::size_t left) {
+    for (std::size_t a = 0; a < side; a += Rows) factorise_rows(&entries[a * side], top + a, left);
   }
 
   [[gnu::always_inline]] void factorise_rows(const T* entries, std::size_t top, std::size_t left) {
@@ -116,19 +128,19 @@ class Lanes {
     own[b] = rest > std::numeric_limits<T>::min() ? 1 / root : Pack{};
   }
 
-  [[gnu::always_inline]] const Pack* substitute_back() {
+  /// Leaves the solutions in the last row.
+  [[gnu::always_inline]] void substitute_back() {
     Pack* const right = row(size_ - 1);
     for (std::size_t i = size_ - 1; i-- > 0;) {
       const Pack* const column = row(i);
       const Pack value = right[i] = -right[i] * column[i];
       for (std::size_t j = 0; j < i; ++j) right[j] += value * column[j];
     }
-    return right;
   }
 
   std::size_t size_;
   std::size_t terms_;
-  std::vector<T> memory_;
+  std::vector<T> memory_;  // Moving it keeps the two pointers valid.
   Pack* factor_;
   Pack* weights_;
 };

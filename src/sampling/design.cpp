@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
 #include <boost/random/sobol.hpp>
@@ -52,14 +53,26 @@ void fill_sobol(Matrix<double>& points, std::size_t dimension, Seed seed, std::s
   }
 }
 
-/// Each coordinate is a scrambled van der Corput sequence in an order of its own. A nested shuffle
-/// of the index maps the first 2^k indices to another aligned stretch, which is stratified too.
+/// Permutes the indices within each stretch from 2^k to 2^(k+1) - 1.
+std::uint64_t shuffled(std::uint64_t index, Seed seed) {
+  if (index < 2) return index;
+  const std::uint64_t start = std::bit_floor(index);
+  const auto shift = static_cast<unsigned>(std::bit_width(index) / 2);
+  for (std::uint64_t round = 0; round < 4; ++round) {
+    const std::uint64_t key = seed.child(start + round).bits();
+    index = (index * (key | 1U) + (key >> 32U)) & (start - 1);
+    index ^= index >> shift;
+  }
+  return start + index;
+}
+
+/// Each coordinate is a scrambled van der Corput sequence, in an order of its own.
 void fill_latin_hypercube(Matrix<double>& points, Seed seed, std::size_t first) {
   for (std::size_t j = 0; j < points.columns(); ++j) {
-    const Scramble shuffle(seed.child(j).child("order"));
+    const Seed order = seed.child(j).child("order");
     const Scramble scramble(seed.child(j));
     for (std::size_t i = 0; i < points.rows(); ++i) {
-      points(i, j) = unit_interval(scramble(reversed(shuffle(first + i))));
+      points(i, j) = unit_interval(scramble(reversed(shuffled(first + i, order))));
     }
   }
 }

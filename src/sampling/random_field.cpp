@@ -22,9 +22,9 @@ class Wave {
   Wave(std::size_t index, double length) {
     const double turns = static_cast<double>(index + 1) * std::numbers::pi;
     const auto excess = [&](double w) { return w + 2 * std::atan(w * length) - turns; };
-    frequency_ = boost::math::tools::bisect(excess, 0.0, turns,
-                                            boost::math::tools::eps_tolerance<double>())
-                     .first;
+    frequency_ =
+        boost::math::tools::bisect(excess, 0.0, turns, boost::math::tools::eps_tolerance<double>())
+            .first;
     phase_ = std::atan(frequency_ * length);
     eigenvalue_ = 2 * length / (1 + std::pow(frequency_ * length, 2));
   }
@@ -90,7 +90,8 @@ class GaussRule {
   explicit GaussRule(std::size_t count) {
     const int degree = narrow<int>(count);
     std::set<double> zeros;
-    for (const double zero : boost::math::legendre_p_zeros<double>(degree)) zeros.insert({zero, -zero});
+    for (const double zero : boost::math::legendre_p_zeros<double>(degree))
+      zeros.insert({zero, -zero});
     for (const double zero : zeros) {
       const double slope = boost::math::legendre_p_prime(degree, zero);
       nodes.push_back((1 + zero) / 2);
@@ -165,7 +166,8 @@ Matrix<double> nystrom_matrix(const std::vector<GaussRule>& rules, std::span<con
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t j = i; j < count; ++j) {
       double square = 0;
-      for (std::size_t a = 0; a < rules.size(); ++a) square += std::pow(nodes(i, a) - nodes(j, a), 2);
+      for (std::size_t a = 0; a < rules.size(); ++a)
+        square += std::pow(nodes(i, a) - nodes(j, a), 2);
       const double place = std::min<double>(scale * std::sqrt(std::sqrt(square)), steps);
       const auto below = static_cast<std::size_t>(place);
       matrix(i, j) = roots[i] * roots[j] *

@@ -18,7 +18,7 @@ struct HeldOut {
   std::span<const double> predicted;
 };
 
-/// Half-widths from the scatter of independent replicates, by Student's t.
+/// Half-widths from the scatter of replicates, by Student's t with a margin.
 class Replicates {
  public:
   Replicates(std::size_t count, double confidence);

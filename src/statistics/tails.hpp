@@ -55,7 +55,7 @@ class TailEstimator {
 
   std::size_t folds_;
   Replicates replicates_;
-  double unseen_;               // an upper bound on the expected count, when the count is zero
+  double unseen_;                // an upper bound on the expected count, when the count is zero
   std::vector<Interval> share_;  // Clopper and Pearson's interval for each count of solves
 
   std::span<const double> generated_;

@@ -95,13 +95,15 @@ TEST(CommandLine, HelpAndMistakesAreSaidOnceOnAnyRankCount) {
   expect_refusal(run({}), "Commands:");
 }
 
-TEST(CommandLine, OnlyTheStudyLoadsLibTorch) {
+TEST(CommandLine, OnlyTheNeuralModuleLoadsLibTorch) {
   const auto names_torch = [](const std::string& suffix) {
     return occurrences(store::read_text(ENSGEN_PROGRAM + suffix), "libtorch_cpu.so") > 0;
   };
   EXPECT_FALSE(names_torch(""));
   EXPECT_FALSE(names_torch("-solve"));
-  EXPECT_TRUE(names_torch("-study"));
+  EXPECT_FALSE(names_torch("-study"));
+  EXPECT_FALSE(names_torch("-estimate"));
+  EXPECT_TRUE(names_torch("-neural.so"));
 }
 
 }  // namespace

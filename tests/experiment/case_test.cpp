@@ -124,7 +124,7 @@ TEST(Case, TheManualListsEveryKey) {
   std::istringstream lines(read_case(minimal(), "c.toml").resolved);
   for (std::string line; std::getline(lines, line);) {
     const std::string path = line.substr(0, line.find(' '));
-    EXPECT_THAT(manual, HasSubstr(path.substr(path.rfind('.') + 1) + '`')) << path;
+    EXPECT_NE(manual.find(path.substr(path.rfind('.') + 1) + '`'), std::string::npos) << path;
   }
 }
 

@@ -67,6 +67,28 @@ TEST(Farm, EachTaskIsAnsweredOnce) {
   });
 }
 
+TEST(Farm, EveryTaskSeesWhatWasLastShared) {
+  const MakeWork remembering = [](const Bytes&) -> Work {
+    return [seen = Bytes()](const Bytes& request, const Tick&) mutable {
+      if (!request.empty()) seen = request;
+      pause_briefly();
+      return seen;
+    };
+  };
+  on_farm(remembering, [](Farm& farm) {
+    for (const Bytes value : {"first", "second"}) {
+      farm.share("replaced");
+      farm.share(value);
+      for (const std::size_t count : {1, 50}) {
+        farm.submit({.count = count,
+                     .request = [](std::size_t) { return Bytes(); },
+                     .collect = [&](std::size_t, const Bytes& seen) { EXPECT_EQ(seen, value); }});
+        farm.run();
+      }
+    }
+  });
+}
+
 TEST(Farm, WorkersLeaveAFarmThatNeverRan) {
   bool made = false;
   const MakeWork make = [&](const Bytes& briefing) {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "fem/equations.hpp"
 #include "fem/session.hpp"
 #include "support/files.hpp"
 
@@ -18,16 +19,6 @@ using ::testing::DoubleNear;
 using ::testing::HasSubstr;
 using ::testing::Pointwise;
 using ::testing::ThrowsMessage;
-
-/// u = 1 on the left and 0 on the right.
-Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks) {
-  Equation equation{.mesh = unit_box(cells, blocks.size())};
-  equation.regions = block_regions(equation.mesh, blocks);
-  equation.source.resize(equation.mesh.coordinates.rows());
-  for (const int node : equation.mesh.boundaries["left"]) equation.fixed[node] = 1;
-  for (const int node : equation.mesh.boundaries["right"]) equation.fixed[node] = 0;
-  return equation;
-}
 
 std::vector<double> random_coefficients(std::size_t count, std::mt19937& random) {
   std::vector<double> values(count);

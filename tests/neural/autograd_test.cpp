@@ -53,12 +53,13 @@ void expect_gradients(const Parameters& parameters, const Leaves& leaves) {
 }
 
 Tensor reference_perceptron(const Leaves& leaves, const std::string& name, Tensor x,
-                            double dropout_probability, const at::Generator& random) {
+                            double dropout_probability, const at::Generator& random,
+                            bool smooth = false) {
   for (int i = 1;; ++i) {
     x = at::addmm(leaves.at(std::format("{}/{}/bias", name, i)), x,
                   leaves.at(std::format("{}/{}/weight", name, i)));
     if (!leaves.contains(std::format("{}/{}/bias", name, i + 1))) return x;
-    x = x.relu();
+    x = smooth ? x * x.sigmoid() : x.relu();
     if (i == 1 && dropout_probability > 0) {
       const Tensor noise = at::rand(x.sizes(), random, x.options().dtype(at::kFloat));
       x = x * (noise > dropout_probability) / (1 - dropout_probability);
@@ -163,6 +164,24 @@ TEST_P(OnEachDevice, TheBetaVaesLossesAndGradientsMatchAutograd) {
                  at::stack({total, reconstruction, kl}), "losses");
     expect_gradients(model.parameters(), leaves);
   }
+}
+
+TEST_P(OnEachDevice, SoDoTheConditionalOnes) {
+  BetaVaeModel model({.hidden = {9, 7}, .latent = 2, .beta = 0.3}, 6, Seed(5), GetParam(), 3);
+  const Leaves leaves = leaves_of(model.parameters());
+  const Tensor batch = uniform({11, 9}, 6);
+
+  const at::Generator random = make_random(Seed(7), GetParam());
+  const Tensor both = batch.to(at::kDouble);
+  const auto code = reference_perceptron(leaves, "encoder", both, 0, random, true).chunk(2, 1);
+  const Tensor z = code[0] + (code[1] / 2).exp() * at::randn({11, 2}, random, batch.options());
+  const Tensor decoded =
+      reference_perceptron(leaves, "decoder", at::cat({z, both.slice(1, 6)}, 1), 0, random, true);
+  const Tensor kl = (code[0].square() + code[1].exp() - code[1] - 1).sum(1).mean() / 2;
+  (at::mse_loss(decoded, both.slice(1, 0, 6)) + 0.3 * kl).backward();
+
+  model.step(batch, 1e-3, make_random(Seed(7), GetParam()));
+  expect_gradients(model.parameters(), leaves);
 }
 
 }  // namespace

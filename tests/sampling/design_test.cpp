@@ -73,5 +73,42 @@ TEST(Design, EachCoordinateIsUniformOverSeedsEvenPastTheSobolTable) {
   }
 }
 
+TEST(Design, EveryDoublingOfALatinHypercubeIsOneAndItsAxesAreIndependent) {
+  for (const std::size_t count : {1, 2, 16, 1024}) {
+    const Matrix<double> points = unit_points(Design::latin_hypercube, Seed(3), 5, 0, count);
+    for (std::size_t j = 0; j < points.columns(); ++j) {
+      std::vector<double> column = points.column(j);
+      std::ranges::sort(column);
+      for (std::size_t i = 0; i < count; ++i) {
+        ASSERT_EQ(static_cast<std::size_t>(column[i] * static_cast<double>(count)), i);
+      }
+    }
+  }
+  // For independent orders, the variance of this sum is n / 144.
+  double squares = 0;
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    const Matrix<double> points = unit_points(Design::latin_hypercube, Seed(seed), 2, 0, 144);
+    double sum = 0;
+    for (std::size_t i = 0; i < 144; ++i) sum += (points(i, 0) - 0.5) * (points(i, 1) - 0.5);
+    squares += sum * sum;
+  }
+  EXPECT_NEAR(squares / 500, 1, 0.25);
+}
+
+TEST(Distribution, StandardisedDrawsHaveMeanZeroAndVarianceOne) {
+  const std::vector laws{uniform(-3, 8), log_uniform(1e-3, 2), standard_normal()};
+  const Matrix<double> values = standardise(laws, draw(laws, Design::sobol, Seed(1), 0, 4096));
+  for (std::size_t j = 0; j < laws.size(); ++j) {
+    double mean = 0;
+    double square = 0;
+    for (const double value : values.column(j)) {
+      mean += value / 4096;
+      square += value * value / 4096;
+    }
+    EXPECT_NEAR(mean, 0, 1e-3);
+    EXPECT_NEAR(square, 1, 3e-3);
+  }
+}
+
 }  // namespace
 }  // namespace ensgen::sampling

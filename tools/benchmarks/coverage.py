@@ -45,7 +45,9 @@ def measure(problem: Problem, name: str, settings: list[str]) -> None:
     truth = truth_of(problem)
     varying = truth["std"] > 0  # A fixed node is always covered, and would flatter the figures.
     runs = on_all_cores(lambda seed: problem.estimate(seed, TAILS + settings), fresh_seeds(SEEDS))
-    columns = {key: np.array([run.columns[key][varying] for run in runs]) for key in runs[0].columns}
+    columns = {
+        key: np.array([run.columns[key][varying] for run in runs]) for key in runs[0].columns
+    }
 
     def covered(statistic: str) -> float:
         true = truth[statistic][varying]
@@ -73,6 +75,8 @@ def measure(problem: Problem, name: str, settings: list[str]) -> None:
 
 
 def run() -> None:
-    print(f"Coverage over the nodes that vary and {SEEDS} fresh seeds; the worst level of each kind")
+    print(
+        f"Coverage over the nodes that vary and {SEEDS} fresh seeds; the worst level of each kind"
+    )
     for case in CASES:
         measure(*case)

@@ -47,7 +47,9 @@ def by_reduced_basis(cells: int, blocks: int, snapshots: int, samples: int, seed
     rows = [matrix[free] for matrix in block_matrices(cells, blocks)]
     weights = [ProjectionParameterFunctional("D", count, k) for k in range(count)]
     model = StationaryModel(
-        LincombOperator([NumpyMatrixOperator(sparse.csc_matrix(r[:, free])) for r in rows], weights),
+        LincombOperator(
+            [NumpyMatrixOperator(sparse.csc_matrix(r[:, free])) for r in rows], weights
+        ),
         LincombOperator([NumpyMatrixOperator(-(r @ mean)[:, None]) for r in rows], weights),
     )
     points = 1e-3 ** qmc.Sobol(count, seed=seed).random(samples)

@@ -36,7 +36,7 @@ RACES = [
         target=10,
         peer="pyMOR",
         peer_sizes=[40, 2**15],
-        ours={"solves": 56, "generated": 2**17},
+        ours={"solves": 56, "generated": 2**18},
         truth={"solves": 256, "generated": 2**22},
     ),
     Race(
@@ -45,7 +45,7 @@ RACES = [
         target=10,
         peer="pyMOR",
         peer_sizes=[80, 2**16],
-        ours={"solves": 112, "generated": 2**18, "rank": 71},
+        ours={"solves": 120, "generated": 2**17, "rank": 87},
         truth={"solves": 256, "generated": 2**22},
     ),
     Race(
@@ -54,7 +54,7 @@ RACES = [
         target=5,
         peer="DOLFINx",
         peer_sizes=[2**12],
-        ours={"solves": 320, "generated": 2**14},
+        ours={"solves": 256, "generated": 2**14, "rank": 107},
         truth={"solves": 4096, "generated": 2**18},
     ),
 ]

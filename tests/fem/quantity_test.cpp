@@ -1,0 +1,123 @@
+// What a problem offers beside its solves: quantities, its operator, and coefficient fields.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "fem/diffusion.hpp"
+#include "fem/equations.hpp"
+#include "fem/session.hpp"
+#include "support/files.hpp"
+#include "support/random.hpp"
+
+namespace ensgen::fem {
+namespace {
+
+using enum QuantitySpec::Kind;
+using ::testing::HasSubstr;
+using Values = std::vector<double>;
+
+double measured(Problem& problem, const Values& parameters, const QuantitySpec& spec) {
+  const Quantity quantity = problem.quantity(spec);
+  const Values u = problem.solve(parameters);
+  return quantity.values({1, parameters.size(), parameters}, quantity.probe({1, u.size(), u}))[0];
+}
+
+/// log D = ξ₁ x + ξ₂ sin 5y
+LogField two_modes(double median) {
+  const auto modes = [](const Matrix<double>& points) {
+    Matrix<double> values(points.rows(), 2);
+    for (std::size_t i = 0; i < points.rows(); ++i) {
+      values.set_row(i, Values{points(i, 0), std::sin(5 * points(i, 1))});
+    }
+    return values;
+  };
+  return {.median = median, .terms = 2, .modes = modes};
+}
+
+/// v' (A(p) u - load) for a random v that vanishes on the fixed nodes, by the problem's operator.
+double tested_residual(Problem& problem, const Values& parameters, std::size_t terms) {
+  const Values u = problem.solve(parameters);
+  Matrix<double> vectors = testing::random_matrix(2, u.size(), 1);
+  vectors.set_row(1, u);
+  for (std::size_t node = 0; node < u.size(); ++node) {
+    if (std::fmod(problem.coordinates()(node, 0), 1) == 0) vectors(0, node) = 0;
+  }
+  const auto source = problem.linear_operator(terms);
+  const Matrix<double> weights = source->weights({1, parameters.size(), parameters});
+  double sum = 0;
+  const Values load = source->project(vectors, [&](std::size_t t, const Matrix<double>& term) {
+    sum += weights(0, t) * term(0, 1);
+  });
+  return sum - load[0];
+}
+
+TEST(Quantities, TwoLayersInSeries) {
+  const Session session;
+  for (const std::vector<std::size_t>& blocks : {std::vector<std::size_t>{2, 1}, {2, 1, 1}}) {
+    const auto problem = make_diffusion(block_equation(6, blocks));
+    const Values d{1, 3};  // u falls to 1/4 in the middle.
+    const auto on_each_axis = [&](double value) { return Values(blocks.size(), value); };
+    EXPECT_NEAR(measured(*problem, d, {.kind = flux, .boundary = "right"}), 1.5, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = flux, .boundary = "left"}), -1.5, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = point, .point = on_each_axis(0.2)}), 0.7, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = point, .point = on_each_axis(1)}), 0, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = integral}), 0.375, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = integral, .region = 1}), 0.0625, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = integral, .min = {0}, .max = {0.5}}), 0.3125, 1e-12);
+    EXPECT_THAT(testing::refusal_of([&] { problem->quantity({.point = on_each_axis(1.01)}); }),
+                HasSubstr("outside"));
+  }
+}
+
+TEST(Quantities, FluxesAddUpToTheSourceWhereFixedSidesMeet) {
+  const Session session;
+  Equation equation = block_equation(9, {2, 2});
+  std::ranges::fill(equation.source, 5);
+  for (const int node : equation.mesh.boundaries["top"]) equation.fixed[node] = 0.3;
+  equation.fixed_boundaries.emplace_back("top");
+  const auto problem = make_diffusion(equation, two_modes(0.1));
+  double total = 0;
+  for (const std::string& side : equation.fixed_boundaries) {
+    total += measured(*problem, {1, -2}, {.kind = flux, .boundary = side});
+  }
+  EXPECT_NEAR(total, 5, 1e-12);
+}
+
+TEST(Field, AnExponentialCoefficientHasItsClosedFormFlux) {
+  const Session session;
+  const auto problem = make_diffusion(block_equation(64, {1, 1}), two_modes(3));
+  EXPECT_THAT(problem->parameter_names(), ::testing::ElementsAre("xi1", "xi2"));
+  EXPECT_NEAR(measured(*problem, {2, 0}, {.kind = flux, .boundary = "right"}),
+              3 * 2 / (1 - std::exp(-2)), 1e-3);
+  EXPECT_THAT(testing::refusal_of([&] { problem->check(Values{1e4, 0}); }), HasSubstr("range"));
+}
+
+TEST(Operator, SolutionsSatisfyItAndPatchesApproachIt) {
+  const Session session;
+  Equation equation = block_equation(24, {3, 1});
+  std::ranges::fill(equation.source, 2);
+  EXPECT_NEAR(tested_residual(*make_diffusion(equation), {1, 0.01, 0.3}, 1), 0, 1e-12);
+
+  const auto field = make_diffusion(equation, two_modes(1));
+  EXPECT_NEAR(tested_residual(*field, {1, -1}, 5000), 0, 1e-12);
+  EXPECT_EQ(field->linear_operator(37)->terms(), 37);
+  EXPECT_LT(std::abs(tested_residual(*field, {1, -1}, 576)),
+            std::abs(tested_residual(*field, {1, -1}, 4)));
+}
+
+TEST(Mesh, ClustersAreEvenAndCompact) {
+  const Mesh mesh = unit_box(8, 2);
+  const std::vector<int> quadrants = block_regions(mesh, std::vector<std::size_t>{2, 2});
+  const std::vector<int> four = clusters(centroids(mesh), 4);
+  std::map<std::pair<int, int>, int> overlaps;
+  for (std::size_t cell = 0; cell < four.size(); ++cell) ++overlaps[{four[cell], quadrants[cell]}];
+  EXPECT_EQ(overlaps.size(), 4);
+  const std::vector<int> many = clusters(centroids(mesh), 50);
+  for (int label = 0; label < 50; ++label) {
+    EXPECT_THAT(std::ranges::count(many, label), ::testing::AnyOf(2, 3));
+  }
+}
+
+}  // namespace
+}  // namespace ensgen::fem

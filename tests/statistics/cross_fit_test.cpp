@@ -1,0 +1,135 @@
+#include "statistics/cross_fit.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <format>
+#include <numeric>
+#include <random>
+
+#include "statistics/moments.hpp"
+#include "statistics/tails.hpp"
+
+namespace ensgen::statistics {
+namespace {
+
+using Values = std::vector<double>;
+
+TEST(CrossFit, TwoFoldsByHand) {
+  // The replicates of the mean are 2 + 1 and 3 - 1, and those of the square 5 + 5 and 13 - 7.
+  const Values solved{3, 3};
+  const Values predicted{2, 4};
+  const MeanAndSpread found =
+      estimate_moments({solved, predicted}, Values{2, 3}, Values{1, 4}, Replicates(2, 0.5));
+  EXPECT_DOUBLE_EQ(found.mean, 2.5);
+  EXPECT_NEAR(found.mean_halfwidth, 1.2 * 0.5, 1e-12);  // The quartile of Cauchy's law is 1.
+  EXPECT_DOUBLE_EQ(found.deviation, std::sqrt(8 - 2.5 * 2.5 + 0.25));
+}
+
+TEST(CrossFit, ANegativeEstimateOfTheVarianceGivesZeroWithAWidth) {
+  const Values solved{0, 0};
+  const Values predicted{5, -5};
+  const MeanAndSpread found =
+      estimate_moments({solved, predicted}, Values{5, -5}, Values{-1, -2}, Replicates(2, 0.95));
+  EXPECT_EQ(found.deviation, 0);
+  EXPECT_GT(found.deviation_halfwidth, 0);
+}
+
+TEST(OrderStatistics, AgreeWithSortingOnTiesAndOutliers) {
+  OrderStatistics order;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    Values values(1 + random() % 700);
+    for (double& value : values) value = std::pow(static_cast<double>(random() % 50) - 9, seed % 9);
+    order.assign(values);
+    std::ranges::sort(values);
+    for (std::size_t rank = 0; rank < values.size(); ++rank) ASSERT_EQ(order[rank], values[rank]);
+  }
+}
+
+TEST(Tails, WithoutAGeneratorTheyAreOrderStatisticsWithBinomialBounds) {
+  Values solved(100);
+  std::iota(solved.begin(), solved.end(), 1);
+  TailEstimator tails(100, 8, 0.95);
+  tails.observe({solved, solved}, {});
+  const Interval median = tails.quantile(0.5);
+  EXPECT_EQ(std::tuple(median.value, median.low, median.high), std::tuple(50, 40, 61));
+  EXPECT_EQ(tails.quantile(0.01).low, -INFINITY);
+  const Interval never = tails.exceedance(100);
+  EXPECT_EQ(never.value, 0);
+  EXPECT_NEAR(never.high, 1 - std::pow(0.025, 0.01), 1e-12);
+}
+
+/// u = exp(p) for a standard normal p, and a generator that is wrong by a set amount.
+class LogNormal : public ::testing::TestWithParam<std::tuple<std::size_t, double>> {
+ protected:
+  void draw(unsigned seed) {
+    const double flaw = std::get<1>(GetParam());
+    const auto generator = [&](double p) { return std::exp(p / 2) + flaw * (1 + std::sin(3 * p)); };
+    std::mt19937 random(seed);
+    std::normal_distribution normal;
+    solved.clear();
+    predicted.clear();
+    generated.clear();
+    while (solved.size() < std::get<0>(GetParam())) {
+      const double p = normal(random);
+      solved.push_back(std::exp(p / 2));
+      predicted.push_back(generator(p));
+    }
+    for (std::size_t k = 0; k < most_folds; ++k) {
+      Moments moments(1);
+      while (moments.count() < 500) {
+        moments.add(std::span(&generated.emplace_back(generator(normal(random))), 1));
+      }
+      means[k] = moments.mean()[0];
+      variances[k] = std::pow(moments.standard_deviation()[0], 2);
+    }
+  }
+
+  Values solved;
+  Values predicted;
+  Values generated;
+  Values means = Values(most_folds);
+  Values variances = Values(most_folds);
+};
+
+INSTANTIATE_TEST_SUITE_P(CrossFit, LogNormal,
+                         ::testing::Combine(::testing::Values(32, 128),
+                                            ::testing::Values(0, 1e-3, 0.05, 2)));
+
+TEST_P(LogNormal, IntervalsCoverAndResultsAreInOrder) {
+  constexpr unsigned seeds = 300;
+  const double mean = std::exp(0.125);
+  const double deviation = mean * std::sqrt(std::exp(0.25) - 1);
+  const Values levels{0.05, 0.5, 0.95};
+  const Values truths{std::exp(-1.6448536 / 2), 1, std::exp(1.6448536 / 2)};
+  const Replicates replicates(most_folds, 0.95);
+  TailEstimator tails(std::get<0>(GetParam()), most_folds, 0.95);
+
+  std::map<std::string, unsigned> hits;
+  const auto count = [&](const std::string& name, Interval found, double truth) {
+    EXPECT_TRUE(found.low <= found.value && found.value <= found.high && found.low < found.high);
+    hits[name] += found.low <= truth && truth <= found.high ? 1 : 0;
+  };
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    draw(seed);
+    const auto [m, dm, s, ds] = estimate_moments({solved, predicted}, means, variances, replicates);
+    count("mean", {m, m - dm, m + dm}, mean);
+    count("deviation", {s, s - ds, s + ds}, deviation);
+    tails.observe({solved, predicted}, generated);
+    Values quantiles;
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const Interval probability = tails.exceedance(truths[i]);
+      EXPECT_TRUE(0 <= probability.low && probability.high <= 1);
+      count(std::format("probability {}", i), probability, 1 - levels[i]);
+      count(std::format("quantile {}", i), tails.quantile(levels[i]), truths[i]);
+      quantiles.push_back(tails.quantile(levels[i]).value);
+      quantiles.push_back(tails.quantile(levels[i] + 1e-3).value);
+    }
+    EXPECT_TRUE(std::ranges::is_sorted(quantiles));
+  }
+  for (const auto& [name, covered] : hits) EXPECT_GE(covered, 0.9 * seeds) << name;
+}
+
+}  // namespace
+}  // namespace ensgen::statistics
