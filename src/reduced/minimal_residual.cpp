@@ -34,11 +34,8 @@ class MinimalResidual final : public ConditionalGenerator {
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
-    const auto rank =
-        static_cast<double>(pencil_ ? decoder_.rank() : std::min(most_rank_, outputs));
-    const double per_operation = is_single() ? 1.7e-11 : 4e-11;
-    const double assembly = static_cast<double>(operator_->terms()) * rank * rank / 2;
-    return static_cast<double>(samples) * per_operation * (assembly + std::pow(rank, 3) / 6);
+    const std::size_t rank = pencil_ ? decoder_.rank() : std::min(most_rank_, outputs);
+    return static_cast<double>(samples) * (is_single() ? 1.7e-11 : 4e-11) * operations(rank);
   }
 
   Record fit(const Dataset& data, Seed /*seed*/, const Tick& tick) override {
@@ -47,9 +44,9 @@ class MinimalResidual final : public ConditionalGenerator {
     algebra::centre(deviations);
     const double variance = algebra::dot(deviations.values(), deviations.values()) / samples;
     const double squared_goal = std::min(squared_tolerance_, 1e-10 * variance);
-    // The error on new samples is some ten times what the basis leaves of the training set.
+    // The error on new samples may be a hundred times what the basis leaves of the training set.
     auto [subspace, scores] =
-        algebra::principal_components(data.solutions, most_rank_, std::sqrt(squared_goal) / 10);
+        algebra::principal_components(data.solutions, most_rank_, std::sqrt(squared_goal) / 100);
     decoder_ = std::move(subspace);
     tick(0.5);
     project(data.parameters, scores, squared_goal);
@@ -78,12 +75,20 @@ class MinimalResidual final : public ConditionalGenerator {
   }
 
  private:
+  double operations(std::size_t rank) const {
+    return static_cast<double>(rank * rank * (3 * operator_->terms() + rank)) / 6;
+  }
+
   bool is_single() const { return pencil_ && std::holds_alternative<Pencil<float>>(*pencil_); }
 
   /// Single precision is twice as fast. It serves unless its rounding shows: in an error on the
   /// training set that is above the goal, above what the basis is bound to miss on new samples, and
   /// well above that of double precision.
   void project(Matrix<double> parameters, const Matrix<double>& scores, double squared_goal) {
+    if (operations(decoder_.rank()) < 4e4) {  // Drawing and summing take as long as this does.
+      pencil_.emplace(Pencil<double>(*operator_, decoder_.vectors));
+      return;
+    }
     parameters.resize_rows(std::min<std::size_t>(parameters.rows(), 128));
     const Matrix<double> weights = operator_->weights(parameters);
     const auto squared_error = [&](const auto& pencil) {

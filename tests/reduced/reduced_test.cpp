@@ -121,13 +121,13 @@ TEST(MinimalResidual, PredictsInAFrameAsItDoesOutsideAndSurvivesSaving) {
 }
 
 TEST(MinimalResidual, TakesDoublePrecisionOnlyForAToleranceThatNeedsIt) {
-  const auto source = std::make_shared<Dense>(5, 3);
-  const Matrix<double> parameters = random_matrix(400, 3, 1);
-  const Matrix<double> fresh = random_matrix(30, 3, 2);
-  // The last of five components is large, although nothing lies beyond it.
+  const auto source = std::make_shared<Dense>(30, 100);
+  const Matrix<double> parameters = random_matrix(60, 100, 1);
+  const Matrix<double> fresh = random_matrix(30, 100, 2);
+  // The last of thirty components is large, although nothing lies beyond it.
   for (const auto& [tolerance, bits] : {std::pair{1.0, 32}, {1e-12, 64}}) {
     const auto generator =
-        make_generator(MinimalResidualOptions{.tolerance = tolerance}, conditions_of(3, source));
+        make_generator(MinimalResidualOptions{.tolerance = tolerance}, conditions_of(100, source));
     generator->fit({parameters, source->solve(parameters)}, Seed(1), no_tick);
     EXPECT_EQ(field<std::int64_t>(generator->save(), "bits"), bits);
     EXPECT_LT(largest_difference(generator->predict(fresh), source->solve(fresh)),

@@ -4,6 +4,7 @@ Blocks go to pyMOR's reduced basis, and the field to DOLFINx. Both use one set o
 """
 
 import sys
+import warnings
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def by_reduced_basis(cells: int, blocks: int, snapshots: int, samples: int, seed
 
     set_log_levels({"pymor": "ERROR"})
     # For a symmetric matrix this ordering is much the faster.
-    set_defaults({"pymor.bindings.scipy.ScipySpSolveSolver.__init__.permc_spec": "MMD_AT_PLUS_A"})
+    set_defaults({"pymor.bindings.scipy.ScipySpSolveSolver.permc_spec": "MMD_AT_PLUS_A"})
     count = blocks * blocks
     column = np.arange((cells + 1) ** 2) % (cells + 1)
     free, mean = (column > 0) & (column < cells), 1.0 * (column == 0)
@@ -94,6 +95,7 @@ def by_solving(cells: int, samples: int, seed: int) -> Array:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "The balance properties of Sobol")
     cells, blocks, *rest = map(int, sys.argv[1:-1])
     mean = by_reduced_basis(cells, blocks, *rest) if blocks else by_solving(cells, *rest)
     np.save(sys.argv[-1], mean)
