@@ -61,14 +61,14 @@ Embedding span_of(Matrix<double> points) {
   return {through(origin, std::move(basis)), std::move(coordinates)};
 }
 
-Embedding principal_components(Matrix<double> points, std::size_t most, double distance) {
+Embedding principal_components(Matrix<double> points, std::size_t most, double distance, std::size_t least) {
   constexpr double noise = 1e-10;  // of the largest singular value; solves are good to about 1e-13
   const std::vector<double> mean = centre(points);
   auto [values, basis] = singular_rows(points);
   std::size_t rank = values.size();
   for (double room = distance * distance * static_cast<double>(points.rows()); rank > 0; --rank) {
     room -= values[rank - 1] * values[rank - 1];
-    if (room < 0 && rank <= most && values[rank - 1] > noise * values[0]) break;
+    if ((room < 0 || rank <= least) && rank <= most && values[rank - 1] > noise * values[0]) break;
   }
   basis.resize_rows(rank);
 

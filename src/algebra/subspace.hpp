@@ -35,9 +35,10 @@ struct Embedding {
 /// that in every point of the subspace.
 Embedding span_of(Matrix<double> points);
 
-/// The principal components of the rows: at most `most`, none that is rounding noise, and no more
-/// than bring the rows' RMS distance from the subspace down to `distance`.
-Embedding principal_components(Matrix<double> points, std::size_t most, double distance = 0);
+/// The principal components of the rows: at most `most`, and none that is rounding noise. Beyond
+/// the first `least`, no more than bring the rows' RMS distance from the subspace to `distance`.
+Embedding principal_components(Matrix<double> points, std::size_t most, double distance = 0,
+                               std::size_t least = 0);
 
 /// Subtracts the mean row, and returns it. A column of equal values becomes exactly zero.
 std::vector<double> centre(Matrix<double>& points);

@@ -46,7 +46,7 @@ class MinimalResidual final : public ConditionalGenerator {
     const double squared_goal = std::min(squared_tolerance_, 1e-10 * variance);
     // The error on new samples may be a hundred times what the basis leaves of the training set.
     auto [subspace, scores] =
-        algebra::principal_components(data.solutions, most_rank_, std::sqrt(squared_goal) / 100);
+        algebra::principal_components(data.solutions, most_rank_, std::sqrt(squared_goal) / 100, free_rank());
     decoder_ = std::move(subspace);
     tick(0.5);
     project(data.parameters, scores, squared_goal);
@@ -79,13 +79,20 @@ class MinimalResidual final : public ConditionalGenerator {
     return static_cast<double>(rank * rank * (3 * operator_->terms() + rank)) / 6;
   }
 
+  /// Up to this rank, drawing a sample and summing it take as long as predicting it.
+  std::size_t free_rank() const {
+    std::size_t rank = 0;
+    while (operations(rank + 1) < 4e4) ++rank;
+    return rank;
+  }
+
   bool is_single() const { return pencil_ && std::holds_alternative<Pencil<float>>(*pencil_); }
 
   /// Single precision is twice as fast. It serves unless its rounding shows: in an error on the
   /// training set that is above the goal, above what the basis is bound to miss on new samples, and
   /// well above that of double precision.
   void project(Matrix<double> parameters, const Matrix<double>& scores, double squared_goal) {
-    if (operations(decoder_.rank()) < 4e4) {  // Drawing and summing take as long as this does.
+    if (decoder_.rank() <= free_rank()) {
       pencil_.emplace(Pencil<double>(*operator_, decoder_.vectors));
       return;
     }

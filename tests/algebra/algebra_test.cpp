@@ -65,6 +65,7 @@ TEST(Subspace, PrincipalComponentsStopAtNoiseAtTheLimitOrAtTheDistance) {
   EXPECT_EQ(principal_components(points, 1).subspace.rank(), 1);
   EXPECT_EQ(principal_components(points, 10, 0.99).subspace.rank(), 2);
   EXPECT_EQ(principal_components(points, 10, 1.01).subspace.rank(), 1);
+  EXPECT_EQ(principal_components(points, 10, 1.01, 3).subspace.rank(), 2);
   EXPECT_EQ(principal_components({2, 2, {3, 4, 3, 4}}, 10).subspace.rank(), 0);
 }
 

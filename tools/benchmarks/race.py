@@ -36,7 +36,7 @@ RACES = [
         target=10,
         peer="pyMOR",
         peer_sizes=[14, 2**15],
-        ours={"solves": 32, "generated": 2**18},
+        ours={"solves": 24, "generated": 2**18},
         truth={"solves": 256, "generated": 2**22},
     ),
     Race(
