@@ -16,6 +16,8 @@ dependencies:
   # With BLIS, CHOLMOD is several times slower.
   - libblas=3.11.*=*mkl
   - hdf5=2.2.*=mpi_openmpi*
+  - fftw=3.3.*=mpi_openmpi*
+  - libcholmod=5.3
   - highfive=3.3
   - libboost-devel=1.91
   - gtest=1.18

@@ -8,7 +8,10 @@ target_link_libraries(ensgen PRIVATE ensgen_command_line)
 add_library(ensgen_farmed STATIC farmed.cpp)
 target_link_libraries(ensgen_farmed PUBLIC ensgen::experiment PRIVATE ensgen_command_line)
 
-add_custom_target(programs DEPENDS ensgen ensgen-neural)
+add_executable(ensgen-w1 w1.cpp)
+target_link_libraries(ensgen-w1 PRIVATE ensgen::w1 ensgen_command_line)
+
+add_custom_target(programs DEPENDS ensgen ensgen-neural ensgen-w1)
 foreach(command estimate generate solve study)
   add_executable(ensgen-${command} ${command}.cpp)
   target_link_libraries(ensgen-${command} PRIVATE ensgen_farmed)

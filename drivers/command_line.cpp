@@ -54,6 +54,30 @@ void generate_options(AddOption& add, Invocation& into) {
       "the model's dataset; by default the first");
 }
 
+void w1_options(AddOption& add, Invocation& into) {
+  transport::Options& options = into.transport;
+  const auto set_method = [&options](const std::string& name) {
+    if (folded(name) == "fourier") {
+      options.method = transport::Method::fourier;
+    } else if (folded(name) != "grid") {
+      throw po::error(std::format("--method must be grid or fourier, not {}", name));
+    }
+  };
+  const auto set_tolerance = [&options](double gap) {
+    const bool valid = gap > 0 && gap < 1;
+    if (!valid) throw po::error(std::format("--tolerance must lie between 0 and 1, not {}", gap));
+    options.tolerance = gap;
+  };
+  add("periodic", po::bool_switch(&options.periodic), "on the circle or the torus");
+  add("method", po::value<std::string>()->notifier(set_method)->value_name("NAME"),
+      "grid (the default), or the thesis's fourier");
+  add("tolerance", po::value<double>()->notifier(set_tolerance)->value_name("GAP"),
+      "the relative gap between the grid method's bounds; 1e-4 by default");
+  add("modes", count_into(options.modes, "modes", 1'000'000),
+      "the Fourier method's modes along each axis");
+  add("json", po::bool_switch(&into.json), "print one JSON object");
+}
+
 struct Command {
   std::string_view name;
   std::string_view purpose;
@@ -61,6 +85,8 @@ struct Command {
   const char* out;
   std::string_view example;
   void (*own_options)(AddOption&, Invocation&) = nullptr;
+  /// Whether it works on a case, itself or in a run's folder, rather than on two grids.
+  bool has_case = true;
 };
 
 constexpr std::array commands{
@@ -87,6 +113,13 @@ constexpr std::array commands{
             .out = "the file for the samples, .csv or .h5",
             .example = "ensgen generate runs/field --count 10000 --out ensemble.h5",
             .own_options = generate_options},
+    Command{.name = "w1",
+            .purpose = "Compute the Wasserstein-1 distance between two grids of masses",
+            .arguments = "A.csv B.csv",
+            .out = "a file for the transport density, potential and flux, .csv or .h5",
+            .example = "ensgen w1 a.csv masses.h5:/b --tolerance 1e-3 --json",
+            .own_options = w1_options,
+            .has_case = false},
 };
 
 std::string overview() {
@@ -112,9 +145,12 @@ po::options_description options_of(const Command& command, Invocation& into) {
   po::options_description options("Options", 100);
   AddOption add = options.add_options();
   if (command.own_options != nullptr) command.own_options(add, into);
-  add("out", path_into(into.out)->required()->value_name("PATH"), command.out);
-  add("set", po::value(&into.overrides)->value_name("KEY=VALUE"),
-      "override a key of the case; the value is TOML; repeatable");
+  auto* const out = path_into(into.out)->value_name("PATH");
+  add("out", command.has_case ? out->required() : out, command.out);
+  if (command.has_case) {
+    add("set", po::value(&into.overrides)->value_name("KEY=VALUE"),
+        "override a key of the case; the value is TOML; repeatable");
+  }
   add("threads", count_into(into.threads, "threads", 1024)->default_value(1),
       "threads on each rank; more ranks are usually faster");
   add("help,h", "show this text");
@@ -126,9 +162,11 @@ std::string help(const Command& command) {
   std::ostringstream text;
   text << std::format("{}.\n\nUsage: ensgen {} {} [options]\n\n", command.purpose, command.name,
                       command.arguments)
-       << options_of(command, unused)
-       << "\nPETSc's options, such as -ksp_type cg -pc_type hypre, override the linear solver.\n"
-       << std::format("\nExample:\n  {}\n", command.example);
+       << options_of(command, unused);
+  if (command.arguments.starts_with("CASE")) {
+    text << "\nPETSc's options, such as -ksp_type cg -pc_type hypre, override the linear solver.\n";
+  }
+  text << std::format("\nExample:\n  {}\n", command.example);
   return text.str();
 }
 
@@ -156,26 +194,38 @@ std::string take_petsc_options(std::vector<std::string>& words) {
   return options;
 }
 
+void check_w1(const Invocation& invocation, const po::variables_map& values) {
+  const bool fourier = invocation.transport.method == transport::Method::fourier;
+  if (invocation.grids.size() != 2) throw po::error("it takes two grids");
+  if (values.contains("modes") && !fourier) throw po::error("--modes needs --method fourier");
+}
+
 CommandLine parse_arguments(const Command& command, std::vector<std::string> words) {
   CommandLine line{.command = std::string(command.name)};
   Invocation& invocation = line.invocation;
   invocation.petsc_options = take_petsc_options(words);
 
   po::options_description options = options_of(command, invocation);
-  options.add_options()("case", path_into(invocation.subject));
+  if (command.has_case) {
+    options.add_options()("case", path_into(invocation.subject));
+  } else {
+    options.add_options()("case", po::value(&invocation.grids));
+  }
   po::variables_map values;
-  po::store(po::command_line_parser(words)
-                .options(options)
-                .positional(po::positional_options_description().add("case", 1))
-                .run(),
-            values);
+  po::store(
+      po::command_line_parser(words)
+          .options(options)
+          .positional(po::positional_options_description().add("case", command.has_case ? 1 : -1))
+          .run(),
+      values);
   if (values.contains("help")) return {.reply = help(command)};
-  if (!values.contains("case")) {
+  if (command.has_case && !values.contains("case")) {
     throw po::error(command.arguments.starts_with("DIR") ? "the run's folder is missing"
                                                          : "the case file is missing");
   }
   po::notify(values);
-  if (invocation.out.empty()) throw po::error("--out is empty");
+  if (!command.has_case) check_w1(invocation, values);
+  if (values.contains("out") && invocation.out.empty()) throw po::error("--out is empty");
   return line;
 }
 

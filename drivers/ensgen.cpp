@@ -52,6 +52,7 @@ int main(int argc, char** argv) {
       if (speaks) std::cout << *line.reply;
       return;
     }
+    if (line.command == "w1" && !speaks) return;  // It has no work to share.
     prepare_environment(line.invocation.threads);
     const std::filesystem::path program =
         std::filesystem::read_symlink("/proc/self/exe").replace_filename("ensgen-" + line.command);

@@ -30,6 +30,7 @@ View transposed(View view);
 View rows_of(View view, std::size_t first, std::size_t count);
 
 Matrix<double> copy_of(View view);
+Matrix<double> leading_columns(const Matrix<double>& matrix, std::size_t count);
 
 /// out = a b + keep × out, where `out` has its shape already.
 void multiply(Matrix<double>& out, View a, View b, double keep = 0);
@@ -45,6 +46,16 @@ Matrix<double> gram(View a);
 std::vector<double> quadratic_forms(const Matrix<double>& rows, Matrix<double> symmetric);
 
 double dot(std::span<const double> a, std::span<const double> b);
+
+/// Turns the lower triangle of a symmetric matrix into L, where L L' is the matrix. False unless
+/// it is positive definite.
+bool cholesky(Matrix<double>& symmetric);
+
+/// (L L')⁻¹ right
+std::vector<double> solve_factored(const Matrix<double>& factor, std::vector<double> right);
+
+/// Turns each row x into L⁻¹ x.
+void whiten_rows(const Matrix<double>& factor, Matrix<double>& rows);
 
 struct Inverse {
   Matrix<double> matrix;

@@ -44,6 +44,11 @@ std::vector<double> centre(Matrix<double>& points) {
   return mean;
 }
 
+double total_variance(Matrix<double> points) {
+  centre(points);
+  return dot(points.values(), points.values()) / static_cast<double>(points.rows());
+}
+
 Embedding span_of(Matrix<double> points) {
   // With the last point as the origin, the others span the rest, and no row has to move.
   const std::size_t others = points.rows() - 1;
@@ -61,7 +66,8 @@ Embedding span_of(Matrix<double> points) {
   return {through(origin, std::move(basis)), std::move(coordinates)};
 }
 
-Embedding principal_components(Matrix<double> points, std::size_t most, double distance, std::size_t least) {
+Embedding principal_components(Matrix<double> points, std::size_t most, double distance,
+                               std::size_t least) {
   constexpr double noise = 1e-10;  // of the largest singular value; solves are good to about 1e-13
   const std::vector<double> mean = centre(points);
   auto [values, basis] = singular_rows(points);

@@ -40,6 +40,9 @@ Embedding span_of(Matrix<double> points);
 Embedding principal_components(Matrix<double> points, std::size_t most, double distance = 0,
                                std::size_t least = 0);
 
+/// The mean squared distance of the rows from their mean.
+double total_variance(Matrix<double> points);
+
 /// Subtracts the mean row, and returns it. A column of equal values becomes exactly zero.
 std::vector<double> centre(Matrix<double>& points);
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "core/linear_operator.hpp"
 #include "core/matrix.hpp"
@@ -12,10 +13,19 @@
 
 namespace ensgen {
 
+/// How far a predicted solution lies from its target. It sets the gradient with respect to the
+/// first.
+using Loss = std::function<double(std::span<const double> predicted, std::span<const double> target,
+                                  std::span<double> gradient)>;
+
+using LossMaker = std::function<Loss(double mass_weight, double tolerance)>;
+
 /// Row i of `solutions` belongs to row i of `parameters`.
 struct Dataset {
   Matrix<double> parameters;
   Matrix<double> solutions;
+  /// Makes the Wasserstein-1 loss between these solutions, for a generator that trains with it.
+  LossMaker transport_loss;
 };
 
 /// Something that is fitted to a dataset, or loaded, before it is used.

@@ -49,6 +49,12 @@ class Matrix {
     values_.resize(rows * columns_);
   }
 
+  void append_rows(const Matrix& more) {
+    if (more.columns_ != columns_) throw std::length_error("rows of another length");
+    values_.insert(values_.end(), more.values_.begin(), more.values_.end());
+    rows_ += more.rows_;
+  }
+
   bool operator==(const Matrix&) const = default;
 
  private:
@@ -56,6 +62,15 @@ class Matrix {
   std::size_t columns_ = 0;
   std::vector<T> values_;
 };
+
+/// The matrix of these two rows.
+template <class T>
+Matrix<T> stacked(std::span<const T> first, std::span<const T> second) {
+  Matrix<T> both(2, first.size());
+  both.set_row(0, first);
+  both.set_row(1, second);
+  return both;
+}
 
 /// The columns of `left`, then those of `right`.
 template <class T>

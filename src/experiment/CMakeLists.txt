@@ -1,12 +1,16 @@
-ensgen_library(experiment case.cpp diffusion_case.cpp estimate.cpp estimate_case.cpp
+ensgen_library(experiment case.cpp diffusion_case.cpp distance_tasks.cpp estimate.cpp estimate_case.cpp
                estimate_output.cpp estimator.cpp fold_tasks.cpp folds.cpp generate.cpp
                generator_tasks.cpp generators.cpp plan.cpp progress.cpp run_folder.cpp
                run_output.cpp solve.cpp solve_set.cpp statistic_tasks.cpp study.cpp study_errors.cpp
                study_output.cpp study_work.cpp tasks.cpp toml_settings.cpp
-               PUBLIC ensgen::core ensgen::farm ensgen::fem ensgen::reduced ensgen::sampling
+               PUBLIC ensgen::transport # first, since MKL has functions with FFTW's names
+                      ensgen::core ensgen::farm ensgen::fem ensgen::reduced ensgen::sampling
                       ensgen::statistics ensgen::store
                PRIVATE Boost::headers nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
                        ${CMAKE_DL_LIBS})
 target_compile_definitions(ensgen_experiment PRIVATE
   ENSGEN_VERSION="${PROJECT_VERSION}" ENSGEN_TORCH_VERSION="${Torch_VERSION}"
   ENSGEN_NEURAL_MODULE="$<TARGET_FILE_NAME:ensgen-neural>")
+
+# Apart, so that its program loads neither PETSc nor more of MPI than HDF5 does.
+ensgen_library(w1 w1.cpp PRIVATE ensgen::transport ensgen::store nlohmann_json::nlohmann_json)

@@ -73,7 +73,22 @@ void read_contestants(Settings& table, StudyCase& study) {
   }
 }
 
-StudyCase read_study(Settings& table) {
+std::vector<QuantityCase> read_compared(Settings& study, const QuantityReader& read_quantity) {
+  Settings& table = study.table("quantities");
+  std::vector<QuantityCase> quantities;
+  for (const std::string& name : table.keys()) {
+    quantities.push_back({name, read_quantity(table.table(name))});
+    if (quantities.back().spec.kind == QuantitySpec::Kind::flux) {
+      table.refuse(name,
+                   "cannot be a flux, which needs the parameters that a generated sample lacks");
+    }
+  }
+  if (quantities.size() > 2)
+    study.refuse("quantities", "can have one quantity or a pair, not more");
+  return quantities;
+}
+
+StudyCase read_study(Settings& table, const QuantityReader& read_quantity) {
   constexpr std::size_t billion = 1'000'000'000;
   StudyCase study;
   study.sizes = table.counts("sizes", {{100, 200, 300}}, {2, 10'000'000});
@@ -87,7 +102,9 @@ StudyCase read_study(Settings& table) {
   study.reference = table.count("reference", 10'000, {2, billion});
   study.reference_design = sampling::read_design(table, "reference_design");
   read_contestants(table, study);
-  table.choice("w1", "none", {"none"});
+  const std::string w1 = table.choice("w1", "grid", {"grid", "fourier", "none"});
+  if (w1 != "none") study.w1 = w1 == "grid" ? transport::Method::grid : transport::Method::fourier;
+  study.quantities = read_compared(table, read_quantity);
   return study;
 }
 
@@ -103,7 +120,7 @@ Case read_case(std::string_view text, const std::string& file,
   Settings& problem = root.table("problem");
   const std::string kind = problem.choice("kind", "diffusion", names(problem_readers()));
   result.problem = problem_readers().at(kind)(problem);
-  result.study = read_study(root.table("study"));
+  result.study = read_study(root.table("study"), result.problem.read_quantity);
   result.estimate =
       read_estimate(root.table("estimate"), estimator_names(), result.problem.read_quantity);
   result.generators = read_each(generator_readers(), root.table("generator"));
@@ -120,13 +137,17 @@ Case read_case(const Invocation& invocation) {
 }
 
 void check_quantities(const Case& spec, const Problem& problem) {
-  for (const QuantityCase& quantity : spec.estimate.quantities) {
-    try {
-      problem.quantity(quantity.spec);
-    } catch (const InputError& error) {
-      throw InputError(std::format("`estimate.quantities.{}`: {}", quantity.name, error.what()));
+  const auto check = [&](const char* table, const std::vector<QuantityCase>& quantities) {
+    for (const QuantityCase& quantity : quantities) {
+      try {
+        problem.quantity(quantity.spec);
+      } catch (const InputError& error) {
+        throw InputError(std::format("`{}.quantities.{}`: {}", table, quantity.name, error.what()));
+      }
     }
-  }
+  };
+  check("estimate", spec.estimate.quantities);
+  check("study", spec.study.quantities);
 }
 
 std::string Case::lines(std::string_view prefix) const {

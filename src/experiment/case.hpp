@@ -18,6 +18,7 @@
 #include "reduced/gaussian_process.hpp"
 #include "reduced/minimal_residual.hpp"
 #include "sampling/design.hpp"
+#include "transport/w1.hpp"
 
 namespace ensgen::experiment {
 
@@ -27,6 +28,8 @@ struct ProblemCase {
   /// One for each parameter.
   std::vector<sampling::Distribution> distributions;
   QuantityReader read_quantity;
+  /// The nodes along each axis of the regular grid that the outputs lie on.
+  std::size_t side = 0;
 };
 
 struct StudyCase {
@@ -40,6 +43,9 @@ struct StudyCase {
   std::vector<sampling::Design> baselines;  // random first, and always
   std::vector<std::string> generators;      // unconditional
   std::vector<std::string> estimators;
+  std::optional<transport::Method> w1;
+  /// At most two, whose distributions are compared.
+  std::vector<QuantityCase> quantities;
 };
 
 using GeneratorOptions = std::variant<neural::BetaVaeOptions>;

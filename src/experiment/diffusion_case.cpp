@@ -167,6 +167,7 @@ ProblemCase read_diffusion(Settings& problem) {
       coefficient.choice("kind", "blocks", {"blocks", "lognormal-field"}) == "blocks";
   ProblemCase result = blocks ? with_blocks(coefficient, domain) : with_field(coefficient, domain);
   result.read_quantity = [domain](Settings& table) { return read_quantity(table, domain); };
+  result.side = cells + 1;
   return result;
 }
 

@@ -36,6 +36,8 @@ struct EstimateCase {
   /// The most generated samples behind quantiles and probabilities.
   std::size_t ranked = 0;
   std::vector<QuantityCase> quantities;
+  /// The most generated samples to hand back. Only a study asks for any.
+  std::size_t ensemble = 0;
 };
 
 using QuantityReader = std::function<QuantitySpec(Settings& quantity)>;

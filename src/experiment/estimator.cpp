@@ -66,13 +66,17 @@ class Round {
   }
 
   Estimate finish(Estimate::Limit limit) const {
-    Estimate estimate{.generator = chosen_.generator(),
-                      .candidates = candidates_,
-                      .solves = folds_.solves(),
-                      .generated = chosen_.generated_each() * folds_.count(),
-                      .halfwidth = chosen_.halfwidth(),
-                      .limit = limit,
-                      .statistics = compute_statistics(chosen_, *wanted_)};
+    Estimate estimate{
+        .generator = chosen_.generator(),
+        .candidates = candidates_,
+        .solves = folds_.solves(),
+        .generated = chosen_.generated_each() * folds_.count(),
+        .halfwidth = chosen_.halfwidth(),
+        .limit = limit,
+        .ensemble = algebra::leading_columns(
+            chosen_.samples(std::min(chosen_.generated_each(), wanted_->ensemble / folds_.count())),
+            folds_.frame().rank()),
+        .statistics = compute_statistics(chosen_, *wanted_)};
     if (!chosen_.is_none()) {
       estimate.saved = chosen_.fit(0);
       estimate.saved.emplace("generator", chosen_.generator());

@@ -30,6 +30,8 @@ struct Estimate {
   /// Of the mean, as an RMS over the nodes.
   double halfwidth = 0;
   Limit limit = Limit::nothing;
+  /// As coordinates in the frame.
+  Matrix<double> ensemble;
   Statistics statistics;
   /// The first fold's "generator", "model" and "history", and its "frame". Empty for "none".
   Record saved;

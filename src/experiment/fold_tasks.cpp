@@ -51,6 +51,7 @@ class FrameBench {
     return beside(coordinates, algebra::copy_of(algebra::transposed(values)));
   }
 
+  const algebra::Subspace& subspace() const { return frame_; }
   std::size_t rank() const { return frame_.rank(); }
   std::size_t width() const { return rank() + quantities_.size(); }
 
@@ -66,7 +67,7 @@ class FrameBench {
 Record answer_fit(Workbench& bench, const Record& request, const Tick& tick) {
   auto& frame = bench.derived<FrameBench>();
   ConditionalGenerator& generator = frame.generator(request);
-  Record answer = fit_as_requested(generator, request, tick);
+  Record answer = fit_as_requested(generator, bench, request, tick, &frame.subspace());
   const auto drawing = static_cast<double>(bench.spec.problem.distributions.size());
   const auto summing = static_cast<double>(frame.rank() * frame.rank());
   answer.emplace("sample_seconds",

@@ -12,6 +12,7 @@
 namespace ensgen::experiment {
 namespace {
 
+using algebra::leading_columns;
 using statistics::most_folds;
 
 /// The rows before `end` that are, or are not, in a fold.
@@ -29,12 +30,6 @@ Matrix<double> rows_by_fold(const Matrix<double>& all, std::size_t end, std::siz
 Matrix<double> minus(Matrix<double> a, const Matrix<double>& b) {
   std::ranges::transform(a.values(), b.values(), a.values().begin(), std::minus());
   return a;
-}
-
-Matrix<double> leading_columns(const Matrix<double>& matrix, std::size_t count) {
-  algebra::View view(matrix);
-  view.columns = count;
-  return algebra::copy_of(view);
 }
 
 /// Where the tasks of a fold's samples begin, and the last ends. A larger count only adds cuts

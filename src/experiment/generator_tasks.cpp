@@ -1,18 +1,22 @@
 #include "experiment/generator_tasks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
+#include "experiment/distance_tasks.hpp"
 #include "experiment/generators.hpp"
+#include "reduced/on_components.hpp"
 #include "statistics/moments.hpp"
+#include "transport/fields.hpp"
 
 namespace ensgen::experiment {
 namespace {
 
 Record answer_fit(Workbench& bench, const Record& request, const Tick& tick) {
   const auto generator = generator_named(bench.spec, field<std::string>(request, "generator"));
-  return fit_as_requested(*generator, request, tick);
+  return fit_as_requested(*generator, bench, request, tick);
 }
 
 Record answer_generate(Workbench& bench, const Record& request, const Tick& tick) {
@@ -25,24 +29,41 @@ Record answer_generate(Workbench& bench, const Record& request, const Tick& tick
 
   Matrix<double> means(repetitions, outputs);
   Matrix<double> deviations(repetitions, outputs);
+  QuantitySamples samples(bench.spec, *bench.problem);
+  Matrix<double> quantities = samples.take();
   for (std::size_t k = 0; k < repetitions; ++k) {
     const Seed seed = seed_field(request).child(k);
     statistics::Moments moments(outputs);
     for (std::size_t first = 0; first < count; first += block_size) {
       tick(static_cast<double>(k * count + first) / static_cast<double>(repetitions * count));
-      moments.add_rows(generator->sample(std::min(block_size, count - first), seed.child(first)));
+      const Matrix<double> block =
+          generator->sample(std::min(block_size, count - first), seed.child(first));
+      moments.add_rows(block);
+      samples.add_rows(block);
     }
+    quantities.append_rows(samples.take());
     means.set_row(k, moments.mean());
     deviations.set_row(k, moments.standard_deviation());
   }
-  return {{"mean", std::move(means)}, {"std", std::move(deviations)}};
+  Record answer{{"mean", std::move(means)}, {"std", std::move(deviations)}};
+  if (quantities.columns() > 0) answer.emplace("quantities", std::move(quantities));
+  return answer;
 }
 
 }  // namespace
 
-Record fit_as_requested(Generator& generator, const Record& request, const Tick& tick) {
-  const Dataset data{field<Matrix<double>>(request, "parameters"),
-                     field<Matrix<double>>(request, "solutions")};
+Record fit_as_requested(Generator& generator, const Workbench& bench, const Record& request,
+                        const Tick& tick, const algebra::Subspace* frame) {
+  Dataset data{field<Matrix<double>>(request, "parameters"),
+               field<Matrix<double>>(request, "solutions")};
+  // In units of the spread, as the squared error is, so that one β suits data of any scale.
+  data.transport_loss = [&](double mass_weight, double tolerance) {
+    const double spread = std::sqrt(algebra::total_variance(data.solutions) /
+                                    static_cast<double>(bench.problem->coordinates().rows()));
+    return transport::transport_loss(bench.spec.problem.side, spread > 0 ? spread : 1, mass_weight,
+                                     tolerance);
+  };
+  if (frame != nullptr) data.transport_loss = reduced::in_coordinates(data.transport_loss, *frame);
   Record answer;
   nest(answer, "history", generator.fit(data, seed_field(request), tick));
   nest(answer, "model", generator.save());

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "transport/w1.hpp"
+
 namespace ensgen::experiment {
 
 /// A command line, parsed.
@@ -22,6 +24,11 @@ struct Invocation {
   std::optional<std::string> generator;
   std::optional<std::size_t> size;
   std::optional<std::size_t> dataset;
+
+  // For the distance between two grids.
+  std::vector<std::string> grids;
+  transport::Options transport;
+  bool json = false;
 };
 
 }  // namespace ensgen::experiment

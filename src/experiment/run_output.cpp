@@ -10,8 +10,8 @@
 
 namespace ensgen::experiment {
 
-std::string ModelId::group() const {
-  return std::format("models/{}/size-{}/dataset-{}", generator, size, dataset);
+std::string ModelId::group(const std::string& top) const {
+  return std::format("{}/{}/size-{}/dataset-{}", top, generator, size, dataset);
 }
 
 void write_header(store::Hdf5Writer& file, const Run& run, const std::string& petsc_options) {

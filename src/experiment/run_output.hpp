@@ -21,7 +21,7 @@ struct ModelId {
   std::size_t dataset;
 
   /// In results.h5.
-  std::string group() const;
+  std::string group(const std::string& top = "models") const;
 };
 
 /// The case, the versions, the coordinates and the parameters' names.

@@ -23,11 +23,11 @@ void study(const Invocation& invocation, farm::Farm& farm) {
   farm.brief(briefing(spec, invocation.petsc_options, planned_solves));
   Plan plan(farm, folder.journal());
   const StudyWork work({&spec, problem.get(), &folder.journal(), &plan});
+  const StudyErrors errors = gather_errors(work);
   const std::vector<Stage> stages = plan.finish();
 
-  const StudyErrors errors = gather_errors(work);
   write_results(folder.results(), work, errors, invocation.petsc_options);
-  write_errors(folder.errors(), errors);
+  write_errors(folder.errors(), spec.study, errors);
   write_study_summary(folder.summary(), spec.study, errors, stages, clock.seconds());
   print_errors(std::cout, spec.study, errors);
   std::cout << std::format("Results are in {}: errors.csv, results.h5 and summary.json\n",

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
+
+#include "experiment/distance_tasks.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -37,29 +40,45 @@ Errors compare(std::span<const double> mean, std::span<const double> deviation,
           .spread_ratio = spread == true_spread ? 1 : spread / true_spread};
 }
 
-/// The errors of the solves themselves.
-std::vector<EnsembleErrors> baseline(const StudyWork& work, sampling::Design design,
-                                     const Reference& reference) {
-  const std::string name = design == sampling::Design::random ? "monte-carlo" : name_of(design);
-  std::vector<EnsembleErrors> rows;
-  for (std::size_t dataset = 1; dataset <= work.study().datasets; ++dataset) {
-    const SolveSet solves = work.solves(design, dataset);
-    Moments moments(work.run().outputs());
-    for (const std::size_t size : work.study().sizes) {
-      while (moments.count() < size) {
-        moments.add(field<std::vector<double>>(solves.answer(moments.count()), "solution"));
-      }
-      rows.push_back({{name, size, dataset},
-                      1,
-                      compare(moments.mean(), moments.standard_deviation(), reference)});
+/// A task for each contestant, so each distance is solved on one rank.
+void add_distances(const StudyWork& work, StudyErrors& errors) {
+  const Run& run = work.run();
+  const std::vector<ModelId> contestants = work.contestants();
+  const std::string stem =
+      std::format("distances/{}/{:016x}", ENSGEN_VERSION,
+                  Seed(0)
+                      .child(run.spec->lines("study.w1") + run.spec->lines("study.reference") +
+                             run.spec->lines("study.quantities."))
+                      .bits());
+  const auto key = [&](std::size_t i) { return stem + '/' + work.identity(contestants[i]); };
+  const auto request = [&](std::size_t i) {
+    Ensembles found = work.ensembles(contestants[i]);
+    return distance_request(std::move(found.means), std::move(found.quantities));
+  };
+  run.plan->share({{"mean", errors.reference.mean}, {"quantities", work.reference_quantities()}});
+  run.plan->add({.stage = "distances",
+                 .count = contestants.size(),
+                 .seconds = 1e-5 * static_cast<double>(run.outputs()),
+                 .key = key,
+                 .request = request});
+  run.plan->run();
+
+  auto row = errors.ensembles.begin();
+  for (std::size_t i = 0; i < contestants.size(); ++i) {
+    const Record answer = run.journal->read(key(i));
+    errors.unconverged += count_field(answer, "failures");
+    const auto& distances = field<Matrix<double>>(answer, "distances");
+    for (std::size_t k = 0; k < distances.rows(); ++k, ++row) {
+      row->errors.w1_mean = distances(k, 0);
+      row->errors.w1_scalar = distances(k, 1);
+      row->errors.w1_pair = distances(k, 2);
     }
   }
-  std::ranges::stable_sort(rows, {}, [](const EnsembleErrors& row) { return row.model.size; });
-  return rows;
 }
 
 std::vector<SizeErrors> by_size(const std::vector<EnsembleErrors>& ensembles) {
-  constexpr std::array measures{&Errors::mean_error, &Errors::std_error, &Errors::spread_ratio};
+  constexpr std::array measures{&Errors::mean_error, &Errors::std_error, &Errors::spread_ratio,
+                                &Errors::w1_mean,    &Errors::w1_scalar, &Errors::w1_pair};
   std::vector<SizeErrors> groups;
   for (const auto& [model, repetition, errors] : ensembles) {
     if (model.dataset == 1 && repetition == 1) groups.push_back({model.generator, model.size});
@@ -84,23 +103,14 @@ std::vector<SizeErrors> by_size(const std::vector<EnsembleErrors>& ensembles) {
 
 StudyErrors gather_errors(const StudyWork& work) {
   StudyErrors result{.reference = combine(work.reference_sets())};
-  for (const sampling::Design design : work.study().baselines) {
-    std::ranges::move(baseline(work, design, result.reference),
-                      std::back_inserter(result.ensembles));
-  }
-  for (const ModelId& model : work.models()) {
-    const Record ensembles = work.ensembles(model);
-    const auto& means = field<Matrix<double>>(ensembles, "mean");
-    const auto& deviations = field<Matrix<double>>(ensembles, "std");
-    for (std::size_t k = 0; k < means.rows(); ++k) {
+  for (const ModelId& model : work.contestants()) {
+    const Ensembles found = work.ensembles(model);
+    for (std::size_t k = 0; k < found.means.rows(); ++k) {
       result.ensembles.push_back(
-          {model, k + 1, compare(means.row(k), deviations.row(k), result.reference)});
+          {model, k + 1, compare(found.means.row(k), found.deviations.row(k), result.reference)});
     }
   }
-  for (const Estimated& each : work.estimates()) {
-    result.ensembles.push_back(
-        {each.model, 1, compare(each.mean, each.deviation, result.reference)});
-  }
+  if (work.study().w1) add_distances(work, result);
   result.sizes = by_size(result.ensembles);
   return result;
 }

@@ -22,6 +22,10 @@ struct Errors {
   double std_error = 0;
   /// The RMS standard deviation over the reference's: 1 is right, and 0 is a collapse.
   double spread_ratio = 0;
+  // The W1 distances of the mean, of the first quantity and of the pair, where they are wanted.
+  double w1_mean = 0;
+  double w1_scalar = 0;
+  double w1_pair = 0;
 };
 
 /// One ensemble: a generated one, a set of solves, or an estimator's fields.
@@ -45,8 +49,10 @@ struct StudyErrors {
   Reference reference;
   std::vector<EnsembleErrors> ensembles;  // by generator, size, dataset and repetition
   std::vector<SizeErrors> sizes;          // by generator and size
+  std::size_t unconverged = 0;            // distances, each of which is NaN
 };
 
+/// It runs the plan for the distances.
 StudyErrors gather_errors(const StudyWork& work);
 
 }  // namespace ensgen::experiment

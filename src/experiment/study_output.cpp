@@ -1,5 +1,6 @@
 #include "experiment/study_output.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include <nlohmann/json.hpp>
@@ -12,25 +13,43 @@ namespace {
 /// Below this spread ratio, a generator has learnt little more than a constant.
 constexpr double collapse_ratio = 0.25;
 
-store::Table errors_table(const StudyErrors& errors) {
+using Measure = std::pair<std::string, double Errors::*>;
+
+std::vector<Measure> distances_of(const StudyCase& study) {
+  std::vector<Measure> all{{"w1_mean", &Errors::w1_mean},
+                           {"w1_scalar", &Errors::w1_scalar},
+                           {"w1_pair", &Errors::w1_pair}};
+  all.resize(study.w1 ? 1 + study.quantities.size() : 0);
+  return all;
+}
+
+store::Table errors_table(const StudyCase& study, const StudyErrors& errors) {
   const auto column = [&](const std::string& name, auto get) {
     return store::column_of(name, errors.ensembles, get);
   };
   using Row = const EnsembleErrors&;
-  return {column("generator", [](Row row) { return row.model.generator; }),
-          column("size", [](Row row) { return narrow<std::int64_t>(row.model.size); }),
-          column("dataset", [](Row row) { return narrow<std::int64_t>(row.model.dataset); }),
-          column("repetition", [](Row row) { return narrow<std::int64_t>(row.repetition); }),
-          column("mean_error", [](Row row) { return row.errors.mean_error; }),
-          column("std_error", [](Row row) { return row.errors.std_error; }),
-          column("w1_mean", [](Row) { return std::string(); }),  // `study.w1` is "none"
-          column("spread_ratio", [](Row row) { return row.errors.spread_ratio; })};
+  store::Table table{
+      column("generator", [](Row row) { return row.model.generator; }),
+      column("size", [](Row row) { return narrow<std::int64_t>(row.model.size); }),
+      column("dataset", [](Row row) { return narrow<std::int64_t>(row.model.dataset); }),
+      column("repetition", [](Row row) { return narrow<std::int64_t>(row.repetition); }),
+      column("mean_error", [](Row row) { return row.errors.mean_error; }),
+      column("std_error", [](Row row) { return row.errors.std_error; }),
+      column("w1_mean", [](Row) { return std::string(); }),
+      column("spread_ratio", [](Row row) { return row.errors.spread_ratio; })};
+  for (const Measure& distance : distances_of(study)) {
+    auto place = std::ranges::find(table, distance.first, &store::Column::name);
+    if (place == table.end()) place = table.emplace(place);
+    *place = column(distance.first, [&](Row row) { return row.errors.*distance.second; });
+  }
+  return table;
 }
 
 }  // namespace
 
-void write_errors(const std::filesystem::path& path, const StudyErrors& errors) {
-  store::write_csv(path, errors_table(errors));
+void write_errors(const std::filesystem::path& path, const StudyCase& study,
+                  const StudyErrors& errors) {
+  store::write_csv(path, errors_table(study, errors));
 }
 
 void write_results(const std::filesystem::path& path, const StudyWork& work,
@@ -40,22 +59,21 @@ void write_results(const std::filesystem::path& path, const StudyWork& work,
     file.write("reference", Record{{"solves", narrow<std::int64_t>(work.study().reference)},
                                    {"mean", errors.reference.mean},
                                    {"std", errors.reference.deviation},
+                                   {"quantities", work.reference_quantities()},
                                    {"mean_error", errors.reference.mean_error},
                                    {"std_error", errors.reference.std_error}});
-    file.write("errors", errors_table(errors));
+    file.write("errors", errors_table(work.study(), errors));
     for (std::size_t j = 1; j <= work.study().datasets; ++j) {
       write_solves(file, std::format("datasets/{}", j), work.solves(sampling::Design::random, j),
                    work.study().sizes.back());
     }
-    for (const ModelId& model : work.models()) {
-      file.write(model.group(), work.fit(model));
-      file.write(model.group() + "/ensembles", work.ensembles(model));
-    }
-    for (const auto& [model, mean, deviation, saved] : work.estimates()) {
+    for (const ModelId& model : work.contestants()) {
+      const Record saved = work.saved(model);
       file.write(model.group(), saved);
-      file.write(std::format("estimates/{}/size-{}/dataset-{}", model.generator, model.size,
-                             model.dataset),
-                 Record{{"mean", mean}, {"std", deviation}});
+      const Ensembles found = work.ensembles(model);
+      Record fields{{"mean", found.means}, {"std", found.deviations}};
+      if (found.quantities.columns() > 0) fields.emplace("quantities", found.quantities);
+      file.write(model.group(saved.empty() ? "sampling" : "models") + "/ensembles", fields);
     }
   });
 }
@@ -74,28 +92,39 @@ void write_study_summary(const std::filesystem::path& path, const StudyCase& stu
                                  {"std_error", row.errors.std_error},
                                  {"spread_ratio", row.errors.spread_ratio},
                                  {"ensembles_diverged", row.diverged}});
+    for (const auto& [name, distance] : distances_of(study)) {
+      summary["errors"].back()[name] = row.errors.*distance;
+    }
   }
   write_summary(path, stages, seconds, summary);
 }
 
 void print_errors(std::ostream& out, const StudyCase& study, const StudyErrors& errors) {
-  out << std::format("{:<17}{:>9}{:>13}{:>13}{:>15}\n", "generator", "N", "mean error", "std error",
+  out << std::format("{:<17}{:>9}{:>13}{:>13}{:>15}", "generator", "N", "mean error", "std error",
                      "spread ratio");
+  for (const auto& [name, distance] : distances_of(study)) out << std::format("{:>12}", name);
+  out << '\n';
   for (const SizeErrors& row : errors.sizes) {
     std::string remark = row.errors.spread_ratio < collapse_ratio ? "  collapsed" : "";
     if (row.diverged > 0) {
       remark += std::format("  {} of {} models diverged", row.diverged / study.repetitions,
                             study.datasets);
     }
-    out << std::format("{:<17}{:>9}{:>13.2e}{:>13.2e}{:>15.3g}{}\n", row.generator, row.size,
-                       row.errors.mean_error, row.errors.std_error, row.errors.spread_ratio,
-                       remark);
+    out << std::format("{:<17}{:>9}{:>13.2e}{:>13.2e}{:>15.3g}", row.generator, row.size,
+                       row.errors.mean_error, row.errors.std_error, row.errors.spread_ratio);
+    for (const auto& [name, distance] : distances_of(study)) {
+      out << std::format("{:>12.2e}", row.errors.*distance);
+    }
+    out << remark << '\n';
   }
   out << std::format(
       "\nErrors are RMS over nodes, datasets and repetitions. The reference ({} solves) has "
       "errors\n"
       "of its own, about {:.1e} in the mean and {:.1e} in the standard deviation.\n",
       study.reference, errors.reference.mean_error, errors.reference.std_error);
+  if (errors.unconverged > 0) {
+    out << std::format("{} W1 distances did not converge, and are nan.\n", errors.unconverged);
+  }
 }
 
 }  // namespace ensgen::experiment

@@ -11,7 +11,8 @@
 
 namespace ensgen::experiment {
 
-void write_errors(const std::filesystem::path& path, const StudyErrors& errors);
+void write_errors(const std::filesystem::path& path, const StudyCase& study,
+                  const StudyErrors& errors);
 
 void write_results(const std::filesystem::path& path, const StudyWork& work,
                    const StudyErrors& errors, const std::string& petsc_options);

@@ -13,9 +13,15 @@ namespace {
 
 constexpr std::size_t most_reference_sets = 8;
 
+std::string baseline_name(sampling::Design design) {
+  return design == sampling::Design::random ? "monte-carlo" : name_of(design);
+}
+
+Matrix<double> as_row(const std::vector<double>& values) { return {1, values.size(), values}; }
+
 }  // namespace
 
-StudyWork::StudyWork(const Run& run) : run_(run) {
+StudyWork::StudyWork(const Run& run) : run_(run), no_samples_(*run.spec, *run.problem) {
   Plan& plan = *run.plan;
   const std::size_t largest = study().sizes.back();
   std::vector<Plan::StepId> datasets;
@@ -27,9 +33,10 @@ StudyWork::StudyWork(const Run& run) : run_(run) {
     if (!study().estimators.empty()) plan.add(folded_solves(j).step(largest));
   }
   plan.add(reference_step());
-  for (const ModelId& model : models()) add_model(model, datasets[model.dataset - 1]);
+  for (const ModelId& model : models_of(study().generators))
+    add_model(model, datasets[model.dataset - 1]);
   plan.run();
-  for (const ModelId& model : models_of(study().estimators)) estimates_.push_back(estimated(model));
+  for (const ModelId& model : models_of(study().estimators)) estimate(model);
 }
 
 std::vector<ModelId> StudyWork::models_of(const std::vector<std::string>& generators) const {
@@ -55,14 +62,77 @@ SolveSet StudyWork::folded_solves(std::size_t dataset) const {
                           run_.spec->seed.child("folded").child(dataset));
 }
 
-Estimated StudyWork::estimated(const ModelId& model) const {
+void StudyWork::estimate(const ModelId& model) {
   const EstimateCase& given = run_.spec->estimate;
-  Estimate found = run_estimator(folded_solves(model.dataset), {.solves = model.size,
-                                                                .generated = given.generated,
-                                                                .generator = model.generator,
-                                                                .training = given.training});
+  const SolveSet set = folded_solves(model.dataset);
+  const bool sampled = !study().quantities.empty();
+  Estimate found = run_estimator(set, {.solves = model.size,
+                                       .generated = given.generated,
+                                       .generator = model.generator,
+                                       .training = given.training,
+                                       .ensemble = sampled ? QuantitySamples::most : 0});
   const Matrix<double>& nodes = found.statistics.nodes;
-  return {model, nodes.column(0), nodes.column(2), std::move(found.saved)};
+  Ensembles fields{as_row(nodes.column(0)), as_row(nodes.column(2))};
+  if (sampled) {
+    fields.quantities = found.saved.empty()
+                            ? of_solves(set, model.size).quantities
+                            : no_samples_.of_coordinates(
+                                  field<Matrix<double>>(found.saved, "frame"), found.ensemble);
+  }
+  estimates_[model.group()] = {std::move(fields), std::move(found.saved)};
+}
+
+std::vector<ModelId> StudyWork::contestants() const {
+  std::vector<std::string> names;
+  std::ranges::transform(study().baselines, std::back_inserter(names), baseline_name);
+  std::ranges::copy(study().generators, std::back_inserter(names));
+  std::ranges::copy(study().estimators, std::back_inserter(names));
+  return models_of(names);
+}
+
+Ensembles StudyWork::of_solves(const SolveSet& set, std::size_t size) const {
+  statistics::Moments moments(run_.outputs());
+  QuantitySamples samples = no_samples_;
+  for (std::size_t row = 0; row < size; ++row) {
+    const Matrix<double> solution = as_row(field<std::vector<double>>(set.answer(row), "solution"));
+    moments.add_rows(solution);
+    samples.add_rows(solution);
+  }
+  return {as_row(moments.mean()), as_row(moments.standard_deviation()), samples.take()};
+}
+
+Ensembles StudyWork::ensembles(const ModelId& contestant) const {
+  if (const auto found = estimates_.find(contestant.group()); found != estimates_.end()) {
+    return found->second.first;
+  }
+  const auto design = std::ranges::find(study().baselines, contestant.generator, baseline_name);
+  if (design != study().baselines.end()) {
+    return of_solves(solves(*design, contestant.dataset), contestant.size);
+  }
+  Record answer = run_.journal->read(ensembles_key(contestant));
+  return {
+      take<Matrix<double>>(answer, "mean"), take<Matrix<double>>(answer, "std"),
+      study().quantities.empty() ? Matrix<double>() : take<Matrix<double>>(answer, "quantities")};
+}
+
+std::string StudyWork::identity(const ModelId& contestant) const {
+  if (!estimates_.contains(contestant.group())) return ensembles_key(contestant);
+  return std::format("{}/{:016x}/{:016x}", contestant.group(), run_.spec->hash("estimate."),
+                     run_.spec->hash("generator."));
+}
+
+Record StudyWork::saved(const ModelId& contestant) const {
+  if (const auto found = estimates_.find(contestant.group()); found != estimates_.end()) {
+    return found->second.second;
+  }
+  return run_.spec->generators.contains(contestant.generator)
+             ? run_.journal->read(fit_key(contestant))
+             : Record();
+}
+
+std::string StudyWork::quantities_suffix() const {
+  return study().quantities.empty() ? ""
+                                    : std::format("/{:016x}", run_.spec->hash("study.quantities."));
 }
 
 /// The cut depends on the case alone, so sums are taken in one order on any number of ranks.
@@ -84,8 +154,8 @@ std::vector<StudyWork::Chunk> StudyWork::reference_chunks() const {
 }
 
 std::string StudyWork::reference_key(const Chunk& chunk) const {
-  return std::format("reference/{}/{}/{}+{}", name_of(study().reference_design), chunk.set,
-                     chunk.first, chunk.count);
+  return std::format("reference/{}/{}/{}+{}{}", name_of(study().reference_design), chunk.set,
+                     chunk.first, chunk.count, quantities_suffix());
 }
 
 Step StudyWork::reference_step() const {
@@ -112,6 +182,15 @@ std::vector<statistics::Moments> StudyWork::reference_sets() const {
   return sets;
 }
 
+Matrix<double> StudyWork::reference_quantities() const {
+  Matrix<double> all(0, study().quantities.size());
+  for (const Chunk& chunk : reference_chunks()) {
+    if (all.columns() == 0 || chunk.first >= QuantitySamples::most / most_reference_sets) continue;
+    all.append_rows(field<Matrix<double>>(run_.journal->read(reference_key(chunk)), "quantities"));
+  }
+  return all;
+}
+
 std::string StudyWork::fit_key(const ModelId& model) const {
   return std::format("model/{}/{:016x}/{}/{}", model.generator,
                      run_.spec->hash("generator." + model.generator + '.'), model.size,
@@ -119,7 +198,8 @@ std::string StudyWork::fit_key(const ModelId& model) const {
 }
 
 std::string StudyWork::ensembles_key(const ModelId& model) const {
-  return std::format("{}/ensembles/{}x{}", fit_key(model), study().repetitions, study().generated);
+  return std::format("{}/ensembles/{}x{}{}", fit_key(model), study().repetitions, study().generated,
+                     quantities_suffix());
 }
 
 void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
@@ -135,7 +215,7 @@ void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
                        seed.child("fit"));
   };
   const auto request_ensembles = [this, model, seed, &study](std::size_t) {
-    return generate_request(model.generator, subrecord(fit(model), "model"),
+    return generate_request(model.generator, subrecord(saved(model), "model"),
                             seed.child("ensembles"), study.generated, study.repetitions);
   };
   const Plan::StepId training =

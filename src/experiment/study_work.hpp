@@ -1,21 +1,23 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "experiment/distance_tasks.hpp"
 #include "experiment/run_output.hpp"
 #include "experiment/solve_set.hpp"
 #include "statistics/moments.hpp"
 
 namespace ensgen::experiment {
 
-/// The mean and standard deviation fields that one of a study's estimators gave.
-struct Estimated {
-  ModelId model;
-  std::vector<double> mean;
-  std::vector<double> deviation;
-  Record saved;
+/// What one contestant gave for one size and dataset: a row for each repetition, and the samples
+/// of the study's quantities for each in turn.
+struct Ensembles {
+  Matrix<double> means;
+  Matrix<double> deviations;
+  Matrix<double> quantities;
 };
 
 /// The work of a study: its tasks, their seeds, and where the journal keeps their answers.
@@ -28,20 +30,24 @@ class StudyWork {
   const Run& run() const { return run_; }
   const StudyCase& study() const { return run_.spec->study; }
 
-  /// Of the unconditional generators: by generator, then size, then dataset.
-  std::vector<ModelId> models() const { return models_of(study().generators); }
+  /// Sets of solves, then generators, then estimators; each by size and then dataset.
+  std::vector<ModelId> contestants() const;
 
   /// One dataset's solves at a design's points. The generators learn from the random ones.
   SolveSet solves(sampling::Design design, std::size_t dataset) const;
 
-  Record fit(const ModelId& model) const { return run_.journal->read(fit_key(model)); }
-  Record ensembles(const ModelId& model) const { return run_.journal->read(ensembles_key(model)); }
+  /// Any thread may ask.
+  Ensembles ensembles(const ModelId& contestant) const;
 
-  /// In the order of `models`.
-  const std::vector<Estimated>& estimates() const { return estimates_; }
+  /// Names all that those ensembles depend on.
+  std::string identity(const ModelId& contestant) const;
+
+  /// Its fitted model, if it has one.
+  Record saved(const ModelId& contestant) const;
 
   /// The reference is several independent sets of points, so that their scatter gives its error.
   std::vector<statistics::Moments> reference_sets() const;
+  Matrix<double> reference_quantities() const;
 
  private:
   /// Consecutive points of one reference set, which a rank reduces to their moments.
@@ -60,10 +66,13 @@ class StudyWork {
 
   Step reference_step() const;
   void add_model(const ModelId& model, Plan::StepId dataset) const;
-  Estimated estimated(const ModelId& model) const;
+  void estimate(const ModelId& model);
+  Ensembles of_solves(const SolveSet& set, std::size_t size) const;
+  std::string quantities_suffix() const;
 
   Run run_;
-  std::vector<Estimated> estimates_;
+  QuantitySamples no_samples_;
+  std::map<std::string, std::pair<Ensembles, Record>> estimates_;  // by group
 };
 
 }  // namespace ensgen::experiment

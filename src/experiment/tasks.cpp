@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "experiment/distance_tasks.hpp"
 #include "experiment/fold_tasks.hpp"
 #include "experiment/generator_tasks.hpp"
 #include "experiment/statistic_tasks.hpp"
@@ -42,11 +43,17 @@ Record answer_solve(Workbench& bench, const Record& request, const Tick& /*tick*
 Record answer_moments(Workbench& bench, const Record& request, const Tick& tick) {
   const Matrix<double> points = Points::from(request).draw(bench.spec);
   statistics::Moments moments(bench.problem->coordinates().rows());
+  QuantitySamples samples(bench.spec, *bench.problem);
   for (std::size_t i = 0; i < points.rows(); ++i) {
     tick(static_cast<double>(i) / static_cast<double>(points.rows()));
-    moments.add(solve_at(*bench.problem, points.row(i)));
+    const Matrix<double> solution(1, moments.mean().size(),
+                                  solve_at(*bench.problem, points.row(i)));
+    moments.add_rows(solution);
+    samples.add_rows(solution);
   }
-  return moments.save();
+  Record answer = moments.save();
+  answer.emplace("quantities", samples.take());
+  return answer;
 }
 
 struct Rank {
@@ -71,6 +78,7 @@ Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t p
 farm::Work make_work(const Bytes& briefing) {
   Handlers handlers{{"solve", answer_solve}, {"moments", answer_moments}};
   handlers.merge(generator_handlers());
+  handlers.merge(distance_handlers());
   handlers.merge(fold_handlers());
   handlers.merge(statistic_handlers());
   return [rank = std::make_shared<Rank>(decode(briefing)), handlers](const Bytes& bytes,

@@ -62,7 +62,7 @@ farm::Work make_work(const Bytes& briefing);
 /// Answered with "parameters" and "solution".
 Record solve_request(std::span<const double> parameters);
 
-/// Solves at the points. Answered with their saved Moments only.
+/// Solves at the points. Answered with their saved Moments and the study's "quantities".
 Record moments_request(const Points& points);
 
 // Records hold signed integers. `seed_field` starts a stream from the bits of `seed_value`, so it

@@ -1,5 +1,5 @@
-ensgen_library(neural beta_vae.cpp beta_vae_model.cpp cvae.cpp layers.cpp parameters.cpp
-               product.cpp scaling.cpp tensor.cpp training.cpp
+ensgen_library(neural beta_vae.cpp beta_vae_model.cpp cvae.cpp field_loss.cpp layers.cpp
+               parameters.cpp product.cpp scaling.cpp tensor.cpp training.cpp
                PUBLIC ensgen::core PRIVATE ensgen::statistics torch)
 if(TARGET DNNL::dnnl)
   target_link_libraries(ensgen_neural PRIVATE DNNL::dnnl)

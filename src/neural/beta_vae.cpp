@@ -46,6 +46,7 @@ class BetaVae final : public Generator {
     const Tensor solutions = to_tensor(scaling_.to_network(data.solutions), device);
     model_ =
         std::make_unique<BetaVaeModel>(options_, scaling_.outputs(), seed.child("weights"), device);
+    model_->prepare_loss(data, scaling_);
     Record history = train(*model_, solutions, options_.training, seed, tick);
     codes_ = model_->encode(solutions).clone();
     return history;

@@ -57,6 +57,24 @@ BetaVaeModel::BetaVaeModel(const BetaVaeOptions& options, std::size_t outputs, S
       decoder_(make_decoder(parameters_, options, outputs, conditions)),
       adam_(parameters_.allocate(seed, device), options.training.weight_decay) {}
 
+void BetaVaeModel::prepare_loss(const Dataset& data, const Scaling& scaling) {
+  if (!options_.uses_transport()) return;
+  field_loss_.emplace(
+      scaling.for_network(data.transport_loss(options_.mass_weight, options_.w1_tolerance)),
+      options_.loss == Reconstruction::w1_of_means);
+}
+
+Tensor BetaVaeModel::reconstruction_loss(const Tensor& decoded, const Tensor& target) {
+  Tensor& error = error_.like(decoded);
+  if (field_loss_) {
+    Tensor loss = field_loss_->forward(decoded, target);
+    error.copy_(field_loss_->backward(1));
+    return loss;
+  }
+  at::sub_out(error, decoded, target);
+  return options_.loss == Reconstruction::ssmd ? ssmd(error) : mse(error);
+}
+
 Tensor BetaVaeModel::losses(const Tensor& batch, const Pass& pass) {
   const auto samples = static_cast<double>(batch.size(0));
   const std::vector<Tensor> code = encoder_.forward(batch, pass).chunk(2, 1);
@@ -69,14 +87,13 @@ Tensor BetaVaeModel::losses(const Tensor& batch, const Pass& pass) {
   if (conditions_ > 0) latent = at::cat({latent, batch.narrow(1, outputs, conditions_)}, 1);
   const Tensor decoded = decoder_.forward(latent, pass);
 
-  Tensor& error = at::sub_out(error_.like(decoded), decoded, batch.narrow(1, 0, outputs));
-  const Tensor reconstruction = options_.ssmd ? ssmd(error) : mse(error);
+  const Tensor reconstruction = reconstruction_loss(decoded, batch.narrow(1, 0, outputs));
   const Tensor excess = variance - 1;
   const Tensor kl = (excess - log_variance).addcmul_(mean, mean).sum() / (2 * samples);
 
   if (pass.training) {
     const double weight = options_.beta / samples;
-    const Tensor to_latent = decoder_.backward(error, true).narrow(1, 0, mean.size(1));
+    const Tensor to_latent = decoder_.backward(error_.get(), true).narrow(1, 0, mean.size(1));
     const Tensor to_mean = to_latent.add(mean, weight);
     const Tensor to_log_variance = (to_latent * noise).add_(excess, weight).mul_(0.5);
     encoder_.backward(at::cat({to_mean, to_log_variance}, 1), false);
@@ -104,7 +121,9 @@ double training_seconds(const BetaVaeOptions& options, std::size_t samples, std:
   const double step = 1e-4 + 7e-10 * decoder_weights(options, outputs);
   const double epoch =
       static_cast<double>(steps) * step + 6 * decoding_seconds(options, samples, outputs);
-  return epoch * static_cast<double>(options.training.epochs);
+  const std::size_t transports = options.loss == Reconstruction::w1 ? samples : 0;
+  return (epoch + 4e-7 * static_cast<double>(transports * outputs)) *
+         static_cast<double>(options.training.epochs);
 }
 
 }  // namespace ensgen::neural

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "neural/beta_vae.hpp"
+#include "neural/field_loss.hpp"
 #include "neural/layers.hpp"
 #include "neural/parameters.hpp"
+#include "neural/scaling.hpp"
 #include "neural/training.hpp"
 
 namespace ensgen::neural {
@@ -16,6 +19,10 @@ class BetaVaeModel final : public Model {
   /// activations are then smooth, as a solution is in its parameters.
   BetaVaeModel(const BetaVaeOptions& options, std::size_t outputs, Seed seed, at::Device device,
                std::size_t conditions = 0);
+
+  /// Call it before training. It gives the model the W1 loss between its scaled solutions, if the
+  /// options ask for one.
+  void prepare_loss(const Dataset& data, const Scaling& scaling);
 
   std::vector<std::string> loss_names() const override { return {"total", "reconstruction", "kl"}; }
   Tensor step(const Tensor& batch, double rate, const at::Generator& random) override;
@@ -31,6 +38,9 @@ class BetaVaeModel final : public Model {
   /// In training, this also sets every gradient.
   Tensor losses(const Tensor& batch, const Pass& pass);
 
+  /// Leaves its gradient in `error_`.
+  Tensor reconstruction_loss(const Tensor& decoded, const Tensor& target);
+
   BetaVaeOptions options_;
   std::int64_t conditions_;
   Parameters parameters_;
@@ -38,6 +48,7 @@ class BetaVaeModel final : public Model {
   Network decoder_;
   Adam adam_;
   Buffer error_;
+  std::optional<FieldLoss> field_loss_;
 };
 
 /// Rough times, from operation counts.

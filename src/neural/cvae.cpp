@@ -26,6 +26,7 @@ class Cvae final : public Regressor {
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
     scaling_ = Scaling::standardising(data.solutions);
     build(data.parameters.columns(), seed.child("weights"));
+    model_->prepare_loss(data, scaling_);
     const Matrix<double> rows = beside(scaling_.to_network(data.solutions), data.parameters);
     return train(*model_, to_tensor(rows, device), options_.training, seed, tick);
   }

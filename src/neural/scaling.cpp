@@ -46,4 +46,15 @@ Matrix<double> Scaling::from_network(Matrix<double> values) const {
   return values;
 }
 
+Loss Scaling::for_network(Loss loss) const {
+  return [scaling = *this, loss = std::move(loss)](std::span<const double> predicted,
+                                                   std::span<const double> target,
+                                                   std::span<double> gradient) {
+    const Matrix<double> both = scaling.from_network(stacked(predicted, target));
+    const double value = loss(both.row(0), both.row(1), gradient);
+    for (std::size_t j = 0; j < gradient.size(); ++j) gradient[j] *= scaling.scale_[j];
+    return value;
+  };
+}
+
 }  // namespace ensgen::neural

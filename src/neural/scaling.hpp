@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/generator.hpp"
 #include "core/matrix.hpp"
 #include "core/record.hpp"
 
@@ -23,6 +24,10 @@ class Scaling {
   std::size_t outputs() const { return offset_.size(); }
   Matrix<double> to_network(Matrix<double> solutions) const;
   Matrix<double> from_network(Matrix<double> values) const;
+
+  /// A loss between solutions, as one between what the network sees.
+  Loss for_network(Loss loss) const;
+
   Record save() const;
 
  private:

@@ -39,14 +39,11 @@ class MinimalResidual final : public ConditionalGenerator {
   }
 
   Record fit(const Dataset& data, Seed /*seed*/, const Tick& tick) override {
-    const auto samples = static_cast<double>(data.solutions.rows());
-    Matrix<double> deviations = data.solutions;
-    algebra::centre(deviations);
-    const double variance = algebra::dot(deviations.values(), deviations.values()) / samples;
-    const double squared_goal = std::min(squared_tolerance_, 1e-10 * variance);
+    const double squared_goal =
+        std::min(squared_tolerance_, 1e-10 * algebra::total_variance(data.solutions));
     // The error on new samples may be a hundred times what the basis leaves of the training set.
-    auto [subspace, scores] =
-        algebra::principal_components(data.solutions, most_rank_, std::sqrt(squared_goal) / 100, free_rank());
+    auto [subspace, scores] = algebra::principal_components(
+        data.solutions, most_rank_, std::sqrt(squared_goal) / 100, free_rank());
     decoder_ = std::move(subspace);
     tick(0.5);
     project(data.parameters, scores, squared_goal);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "algebra/subspace.hpp"
-
 namespace ensgen::reduced {
 namespace {
 
@@ -28,7 +26,9 @@ class OnComponents final : public ConditionalGenerator {
     auto [subspace, scores] = algebra::principal_components(data.solutions, most_rank_);
     decoder_ = std::move(subspace);
     if (decoder_.rank() == 0) return {};
-    return inner_->fit({standardise_(data.parameters), std::move(scores)}, seed, tick);
+    return inner_->fit({standardise_(data.parameters), std::move(scores),
+                        in_coordinates(data.transport_loss, decoder_)},
+                       seed, tick);
   }
 
   Matrix<double> predict(const Matrix<double>& parameters) override {
@@ -55,6 +55,22 @@ class OnComponents final : public ConditionalGenerator {
 };
 
 }  // namespace
+
+LossMaker in_coordinates(LossMaker make, const algebra::Subspace& subspace) {
+  return [make = std::move(make), &subspace](double mass_weight, double tolerance) -> Loss {
+    return [loss = make(mass_weight, tolerance), &subspace](std::span<const double> predicted,
+                                                            std::span<const double> target,
+                                                            std::span<double> gradient) {
+      const Matrix<double> both = subspace.lift(stacked(predicted, target));
+      std::vector<double> outer(both.columns());
+      const double value = loss(both.row(0), both.row(1), outer);
+      for (std::size_t k = 0; k < gradient.size(); ++k) {
+        gradient[k] = algebra::dot(subspace.vectors.row(k), outer);
+      }
+      return value;
+    };
+  };
+}
 
 std::unique_ptr<ConditionalGenerator> on_components(std::unique_ptr<Regressor> inner,
                                                     std::size_t rank,

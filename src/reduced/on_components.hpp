@@ -3,9 +3,13 @@
 #include <cstddef>
 #include <memory>
 
+#include "algebra/subspace.hpp"
 #include "core/generator.hpp"
 
 namespace ensgen::reduced {
+
+/// The same losses, between coordinates in a subspace, which must outlive them.
+LossMaker in_coordinates(LossMaker make, const algebra::Subspace& subspace);
 
 /// A generator that has `inner` learn the leading principal components of the solutions, at most
 /// `rank`, from standardised parameters.

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <memory>
 #include <span>
 #include <vector>
+
+#include "algebra/simd.hpp"
 
 // A system is padded with zeros to whole tiles, and its last row is the right-hand side with the
 // sign reversed. So the factorisation does the forward substitution as well.
@@ -24,13 +25,12 @@ constexpr std::size_t start_of(std::size_t i) {
   return area * above * (above + 1) / 2 + i % side * padded(i + 1);
 }
 
-/// Cholesky's method on as many systems as fit a register of `Width` bytes, with `Rows` × `side`
-/// sums held in registers. Everything is inlined into a caller that names the instruction set.
-template <class T, std::size_t Width, std::size_t Rows>
+/// Cholesky's method on as many systems as fit a register of `Width` bytes.
+template <class T, std::size_t Width>
 class Lanes {
  public:
-  [[gnu::always_inline]] static void solve(const Matrix<T>& tiles, const Matrix<double>& weights,
-                                           Matrix<double>& solutions) {
+  static void solve(const Matrix<T>& tiles, const Matrix<double>& weights,
+                    Matrix<double>& solutions) {
     // Many terms overflow the cache, so several sets of lanes share each pass over them.
     const std::size_t size = padded(solutions.columns() + 1);
     std::vector<Lanes> sets;
@@ -57,21 +57,21 @@ class Lanes {
 
  private:
   static constexpr std::size_t count = Width / sizeof(T);
-  using Pack [[gnu::vector_size(Width), gnu::may_alias]] = T;
+  static constexpr std::size_t rows = Width == 64 ? 4 : 2;  // whose sums the registers can hold
+  using Pack = algebra::Pack<T, Width>;
 
   Lanes(std::size_t size, std::size_t terms)
-      : size_(size), terms_(terms), memory_((start_of(size) + terms + 1) * count) {
-    void* start = memory_.data();
-    std::size_t space = memory_.size() * sizeof(T);
-    factor_ = static_cast<Pack*>(std::align(Width, space - Width, start, space));
-    weights_ = row(size);
-  }
+      : size_(size),
+        terms_(terms),
+        memory_((start_of(size) + terms) * count),
+        factor_(reinterpret_cast<Pack*>(memory_.data())),
+        weights_(row(size)) {}
 
   /// The diagonal holds its own reciprocal.
-  [[gnu::always_inline]] Pack* row(std::size_t i) const { return factor_ + start_of(i); }
+  Pack* row(std::size_t i) const { return factor_ + start_of(i); }
 
   /// Scaling the system keeps the weights' units out of the range of T.
-  [[gnu::always_inline]] void set_weights(std::size_t lane, std::span<const double> weights) {
+  void set_weights(std::size_t lane, std::span<const double> weights) {
     const double scale = 1 / std::ranges::max(weights);
     for (std::size_t t = 0; t < weights.size(); ++t) {
       weights_[t][lane] = static_cast<T>(scale * weights[t]);
@@ -79,21 +79,20 @@ class Lanes {
     weights_[weights.size()][lane] = static_cast<T>(scale);
   }
 
-  [[gnu::always_inline]] void get_solution(std::size_t lane, std::span<double> solution) const {
+  void get_solution(std::size_t lane, std::span<double> solution) const {
     const Pack* const found = row(size_ - 1);
     for (std::size_t i = 0; i < solution.size(); ++i) solution[i] = found[i][lane];
   }
 
-  [[gnu::always_inline]] void factorise_tile(std::span<const T> entries, std::size_t top,
-                                             std::size_t left) {
-    for (std::size_t a = 0; a < side; a += Rows) factorise_rows(&entries[a * side], top + a, left);
+  void factorise_tile(std::span<const T> entries, std::size_t top, std::size_t left) {
+    for (std::size_t a = 0; a < side; a += rows) factorise_rows(&entries[a * side], top + a, left);
   }
 
-  [[gnu::always_inline]] void factorise_rows(const T* entries, std::size_t top, std::size_t left) {
-    Pack sums[Rows * side] = {};  // NOLINT(*-avoid-c-arrays): std::array drops the attribute
+  void factorise_rows(const T* entries, std::size_t top, std::size_t left) {
+    Pack sums[rows * side] = {};  // NOLINT(*-avoid-c-arrays): std::array drops the attribute
     for (std::size_t t = 0; t < terms_; ++t) {
 #pragma GCC unroll 16
-      for (std::size_t e = 0; e < Rows * side; ++e) sums[e] += entries[t * area + e] * weights_[t];
+      for (std::size_t e = 0; e < rows * side; ++e) sums[e] += entries[t * area + e] * weights_[t];
     }
     const Pack* const upper = row(left);
     const Pack* const lower = row(top);
@@ -101,14 +100,14 @@ class Lanes {
     const std::size_t lower_stride = padded(top + 1);
     for (std::size_t k = 0; k < left; ++k) {
 #pragma GCC unroll 16
-      for (std::size_t e = 0; e < Rows * side; ++e) {
+      for (std::size_t e = 0; e < rows * side; ++e) {
         sums[e] -= lower[e / side * lower_stride + k] * upper[e % side * upper_stride + k];
       }
     }
 #pragma GCC unroll 16
-    for (std::size_t n = 0; n < Rows * side; ++n) {
-      const std::size_t a = n % Rows;
-      const std::size_t b = n / Rows;
+    for (std::size_t n = 0; n < rows * side; ++n) {
+      const std::size_t a = n % rows;
+      const std::size_t b = n / rows;
       if (top + a < left + b) continue;
       finish(row(top) + a * lower_stride + left, upper + b * upper_stride + left, b,
              sums[a * side + b]);
@@ -116,8 +115,7 @@ class Lanes {
   }
 
   /// Entry b of a row of a tile, given that tile's row b on the diagonal.
-  [[gnu::always_inline]] static void finish(Pack* own, const Pack* pivot, std::size_t b,
-                                            Pack& rest) {
+  static void finish(Pack* own, const Pack* pivot, std::size_t b, Pack& rest) {
     for (std::size_t c = 0; c < b; ++c) rest -= own[c] * pivot[c];
     if (own != pivot) {
       own[b] = rest * pivot[b];
@@ -129,7 +127,7 @@ class Lanes {
   }
 
   /// Leaves the solutions in the last row.
-  [[gnu::always_inline]] void substitute_back() {
+  void substitute_back() {
     Pack* const right = row(size_ - 1);
     for (std::size_t i = size_ - 1; i-- > 0;) {
       const Pack* const column = row(i);
@@ -140,33 +138,10 @@ class Lanes {
 
   std::size_t size_;
   std::size_t terms_;
-  std::vector<T> memory_;  // Moving it keeps the two pointers valid.
+  algebra::AlignedVector<T> memory_;  // Moving it keeps the two pointers valid.
   Pack* factor_;
   Pack* weights_;
 };
-
-#ifdef __x86_64__
-template <class T, class... Arguments>
-[[gnu::target("avx512f")]] void solve_with_avx512(Arguments&... arguments) {
-  Lanes<T, 64, 4>::solve(arguments...);
-}
-
-template <class T, class... Arguments>
-[[gnu::target("avx2,fma")]] void solve_with_avx2(Arguments&... arguments) {
-  Lanes<T, 32, 2>::solve(arguments...);
-}
-#endif
-
-template <class T, class... Arguments>
-void solve_in_lanes(Arguments&... arguments) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return solve_with_avx512<T>(arguments...);
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    return solve_with_avx2<T>(arguments...);
-  }
-#endif
-  Lanes<T, 16, 2>::solve(arguments...);
-}
 
 }  // namespace
 
@@ -196,7 +171,7 @@ Pencil<T>::Pencil(LinearOperator& source, const Matrix<double>& vectors)
 template <class T>
 Matrix<double> Pencil<T>::solve(const Matrix<double>& weights) const {
   Matrix<double> solutions(weights.rows(), rank_);
-  solve_in_lanes<T>(tiles_, weights, solutions);
+  algebra::vectorised([&](auto width) { Lanes<T, width>::solve(tiles_, weights, solutions); });
   return solutions;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "store/files.hpp"
 #include "store/table.hpp"
 
 namespace ensgen::store {
@@ -17,20 +18,22 @@ Table coordinate_columns(const Matrix<double>& coordinates) {
   return table;
 }
 
-EnsembleFile::EnsembleFile(std::filesystem::path path)
-    : path_(std::move(path)), is_csv_(folded(path_.extension().string()) == ".csv") {
-  const std::string extension = folded(path_.extension().string());
-  if (!is_csv_ && extension != ".h5" && extension != ".hdf5") {
-    throw InputError(std::format("{}: the output's name must end in .csv or .h5", path_.string()));
+void require_output_name(const std::filesystem::path& path) {
+  if (!is_hdf5_name(path) && folded(path.extension().string()) != ".csv") {
+    throw InputError(std::format("{}: the output's name must end in .csv or .h5", path.string()));
   }
-  if (std::filesystem::is_directory(path_)) {
-    throw InputError(std::format("{} is a folder, but the output is one file", path_.string()));
+  if (std::filesystem::is_directory(path)) {
+    throw InputError(std::format("{} is a folder, but the output is one file", path.string()));
   }
+}
+
+EnsembleFile::EnsembleFile(std::filesystem::path path) : path_(std::move(path)) {
+  require_output_name(path_);
 }
 
 void EnsembleFile::write(const Matrix<double>& coordinates, const Rows& solutions,
                          const Record& extra) const {
-  if (!is_csv_) {
+  if (is_hdf5_name(path_)) {
     write_hdf5(path_, [&](Hdf5Writer& file) {
       file.write("", extra);
       file.write("", Record{{"coordinates", coordinates}});

@@ -11,10 +11,12 @@ namespace ensgen::store {
 /// x, y and perhaps z.
 Table coordinate_columns(const Matrix<double>& coordinates);
 
+/// Throws InputError unless the name ends in .csv, .h5 or .hdf5, and is no folder's.
+void require_output_name(const std::filesystem::path& path);
+
 /// Where an ensemble goes: CSV with a row for each node, or HDF5 with a row for each sample.
 class EnsembleFile {
  public:
-  /// Throws InputError unless the name ends in .csv, .h5 or .hdf5.
   explicit EnsembleFile(std::filesystem::path path);
 
   /// HDF5 is streamed, and takes `extra` too. CSV needs the whole ensemble in memory.
@@ -22,7 +24,6 @@ class EnsembleFile {
 
  private:
   std::filesystem::path path_;
-  bool is_csv_;
 };
 
 }  // namespace ensgen::store

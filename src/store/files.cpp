@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace ensgen::store {
 
@@ -54,6 +55,11 @@ void File::sync() { checked(::fdatasync(descriptor_)); }
 
 bool File::try_lock() const {
   return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+bool is_hdf5_name(const std::filesystem::path& path) {
+  const std::string extension = folded(path.extension().string());
+  return extension == ".h5" || extension == ".hdf5";
 }
 
 std::string read_text(const std::filesystem::path& path) {

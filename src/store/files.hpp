@@ -42,6 +42,8 @@ class File {
   int descriptor_;
 };
 
+bool is_hdf5_name(const std::filesystem::path& path);
+
 /// Throws InputError if the file cannot be read.
 std::string read_text(const std::filesystem::path& path);
 

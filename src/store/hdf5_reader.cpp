@@ -1,5 +1,6 @@
 #include "store/hdf5_reader.hpp"
 
+#include <algorithm>
 #include <format>
 #include <utility>
 
@@ -80,6 +81,38 @@ Record Hdf5Reader::read(const std::string& group) const {
       }
     }
     return record;
+  });
+}
+
+std::vector<std::string> Hdf5Reader::datasets(const std::string& group) const {
+  constexpr std::ptrdiff_t deepest = 8;  // Links can make a loop.
+  return guarded([&] {
+    std::vector<std::string> paths;
+    for (const std::string& name : members(group.empty() ? "/" : group)) {
+      const std::string path = std::format("{}/{}", group, name);
+      const HighFive::ObjectType type = file_->getObjectType(path);
+      if (type == HighFive::ObjectType::Dataset) paths.push_back(path);
+      if (type == HighFive::ObjectType::Group && std::ranges::count(path, '/') < deepest) {
+        std::ranges::move(datasets(path), std::back_inserter(paths));
+      }
+    }
+    return paths;
+  });
+}
+
+Matrix<double> Hdf5Reader::grid(const std::string& dataset) const {
+  return guarded([&] {
+    const HighFive::DataSet source = file_->getDataSet(dataset);
+    std::vector<std::size_t> shape = source.getDimensions();
+    if (shape.size() > 2) std::erase(shape, 1);
+    if (shape.size() > 2) {
+      throw InputError(std::format("{}:{} has {} dimensions, but a grid has one or two",
+                                   path_.string(), dataset, shape.size()));
+    }
+    shape.insert(shape.begin(), 2 - shape.size(), 1);
+    Matrix<double> values(shape[0], shape[1]);
+    source.read_raw(values.values().data());
+    return values;
   });
 }
 

@@ -13,7 +13,7 @@ class File;
 
 namespace ensgen::store {
 
-/// Reads back what Hdf5Writer wrote. Every failure is an InputError that names the file.
+/// Every failure is an InputError that names the file.
 class Hdf5Reader {
  public:
   explicit Hdf5Reader(std::filesystem::path path);
@@ -29,6 +29,12 @@ class Hdf5Reader {
 
   /// Everything in and below a group.
   Record read(const std::string& group) const;
+
+  /// The path of every dataset in and below a group.
+  std::vector<std::string> datasets(const std::string& group) const;
+
+  /// A dataset of any kind of number, with one or two dimensions beyond those of length 1.
+  Matrix<double> grid(const std::string& dataset) const;
 
  private:
   template <class Read>

@@ -143,7 +143,7 @@ TEST_P(OnEachDevice, TheBetaVaesLossesAndGradientsMatchAutograd) {
                                  .latent = 4,
                                  .dropout = 0.25,
                                  .beta = 0.7,
-                                 .ssmd = thesis,
+                                 .loss = thesis ? Reconstruction::ssmd : Reconstruction::mse,
                                  .sigmoid = thesis};
     BetaVaeModel model(options, 30, Seed(5), GetParam());
     const Leaves leaves = leaves_of(model.parameters());

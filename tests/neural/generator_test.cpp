@@ -56,7 +56,8 @@ TEST(BetaVae, TheDefaultKeepsMeanAndSpreadAtAnyScale) {
 
 TEST(BetaVae, TheThesissLossCollapses) {
   BetaVaeOptions options = small(1500);
-  options.ssmd = options.sigmoid = options.sample_prior = true;
+  options.loss = Reconstruction::ssmd;
+  options.sigmoid = options.sample_prior = true;
   options.beta = 82.89;
   options.dropout = 0.25;
   options.training.learning_rate = 7e-3;

@@ -1,0 +1,161 @@
+#include "store/grid_reader.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "store/csv_cells.hpp"
+#include "store/files.hpp"
+#include "store/hdf5_reader.hpp"
+#include "store/number_style.hpp"
+
+namespace ensgen::store {
+namespace {
+
+struct Row {
+  Cells cells;
+  std::size_t line;
+};
+
+bool is_number(std::string_view cell) { return read_number(cell, '.') || read_number(cell, ','); }
+
+/// A number, or what programs write in place of one. Such a cell is never taken for a label.
+bool is_value(std::string_view cell) {
+  const std::string word = folded(cell.substr(cell.find_first_of("+-") == 0 ? 1 : 0));
+  constexpr std::array stand_ins{"nan", "inf", "infinity", "na", "n/a", "null", "none"};
+  const bool starts_as_number = !word.empty() && std::isdigit(word.front()) != 0 &&
+                                word.find_first_not_of("0123456789.,e+-") == std::string::npos;
+  return starts_as_number || is_number(cell) || std::ranges::count(stand_ins, word) > 0 ||
+         (cell.starts_with('#') && (cell.ends_with('!') || word == "#n/a"));
+}
+
+std::vector<Row> rows_of(std::string_view text, char separator, std::size_t most = SIZE_MAX) {
+  std::vector<Row> rows;
+  Splitter splitter(text, separator);
+  for (Cells cells; rows.size() < most && splitter.next(cells);) {
+    if (!is_comment(cells)) rows.push_back({cells, splitter.line()});
+  }
+  return rows;
+}
+
+/// The one that yields the most numbers. "0,015" is a decimal, since no whole number starts with 0.
+char separator_of(std::string_view text, const std::string& file) {
+  constexpr std::size_t rows_to_judge = 50;
+  const auto numbers = [&](char separator) {
+    std::ptrdiff_t count = 0;
+    for (const Row& row : rows_of(text, separator, rows_to_judge)) {
+      count += std::ranges::count_if(row.cells, is_number);
+    }
+    return count;
+  };
+  const char best = std::ranges::max(separators, {}, numbers);
+  if (best != ',') return best;
+
+  std::vector<Row> rows = rows_of(text, ',');
+  std::erase_if(rows, [](const Row& row) { return !is_value(row.cells.front()); });
+  const auto is_split_decimal = [](const Row& row) {
+    return row.cells.size() <= 2 && is_number(row.cells.front()) &&
+           std::ranges::none_of(row.cells, [](auto cell) { return cell.find('.') != cell.npos; });
+  };
+  if (!std::ranges::all_of(rows, is_split_decimal)) return ',';
+  bool all_below_one = true;
+  bool any_long = false;
+  for (const auto& [cells, line] : rows) {
+    const bool is_long = cells.size() == 2 && cells[1].size() > 1;
+    if (is_long && cells[1].front() == '0') return ';';
+    all_below_one &= cells[0] == "0";
+    any_long |= is_long;
+  }
+  if (all_below_one && any_long) {
+    refuse(file, rows.front().line,
+           "this may be two columns, or one with decimal commas; write the numbers with points");
+  }
+  return ',';
+}
+
+/// 0, 1, 2, ... or 1, 2, 3, ...
+bool counts_up(std::span<const std::string_view> cells, std::size_t from) {
+  return std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(from++); });
+}
+
+/// Drops the rows above the grid. Returns whether the last of them names a column of row labels.
+bool drop_heading(std::vector<Row>& rows, const std::string& file) {
+  const std::size_t width = rows.back().cells.size();
+  const auto is_heading = [&](const Row& row) {
+    const auto rest = std::span(row.cells).subspan(1);
+    if (is_value(row.cells.front())) return false;
+    return std::ranges::none_of(rest, is_value) || row.cells.size() + 1 < width ||
+           (row.cells.front().empty() && (counts_up(rest, 0) || counts_up(rest, 1)) &&
+            !rows.back().cells.front().empty());
+  };
+  const auto first = std::ranges::find_if_not(rows, is_heading);
+  bool labelled = false;
+  if (first != rows.begin() && std::prev(first)->cells.size() == width && width > 1) {
+    const auto& [header, line] = *std::prev(first);
+    if (column_name(header[0]) == "x" && column_name(header[1]) == "y") {
+      refuse(file, line, "this is a list of points, but a grid has a row of masses for each y");
+    }
+    constexpr std::array label_names{"", "index", "id", "row", "x", "y"};
+    labelled = std::ranges::count(label_names, column_name(header[0])) > 0;
+  }
+  rows.erase(rows.begin(), first);
+  return labelled;
+}
+
+/// pandas numbers the columns so.
+void refuse_numbered_header(const std::vector<Row>& rows, const std::string& file) {
+  const auto has_fraction = [](auto cell) { return cell.find_first_of(".,e") != cell.npos; };
+  if (rows.size() > 1 && rows[0].cells.size() > 2 && counts_up(rows[0].cells, 0) &&
+      std::ranges::any_of(rows[1].cells, has_fraction)) {
+    refuse(file, rows[0].line,
+           "0, 1, 2, ... may be masses or a header; delete the row, or write its 0 as 0.0");
+  }
+}
+
+}  // namespace
+
+Matrix<double> read_grid(std::string_view text, const std::string& file) {
+  require_narrow_text(text, file);
+  const char separator = separator_of(text, file);
+  std::vector<Row> rows = rows_of(text, separator);
+  bool labelled = !rows.empty() && drop_heading(rows, file);
+  if (rows.empty()) throw InputError(file + " is empty: it has no row of numbers");
+  refuse_numbered_header(rows, file);
+
+  const std::size_t width = rows.front().cells.size();
+  labelled |=
+      std::ranges::none_of(rows, [](const Row& row) { return is_value(row.cells.front()); }) &&
+      rows.size() > 1;
+  const std::size_t skipped = labelled && width > 1 ? 1 : 0;
+  Body body;
+  for (const auto& [cells, line] : rows) {
+    if (cells.size() != width) {
+      refuse(file, line,
+             std::format("this row has {} cells, but that on line {} has {}", cells.size(),
+                         rows.front().line, width));
+    }
+    body.cells.insert(body.cells.end(), cells.begin() + narrow<int>(skipped), cells.end());
+    body.lines.push_back(line);
+  }
+  std::vector<std::string> names;
+  for (std::size_t j = skipped; j < width; ++j) names.push_back(std::format("column {}", j + 1));
+  return numbers_of(body, names, width > 1 ? separator : ',', file);
+}
+
+Matrix<double> read_grid_file(const std::string& name) {
+  const std::size_t colon = name.rfind(':');
+  if (colon != std::string::npos && is_hdf5_name(name.substr(0, colon))) {
+    return Hdf5Reader(name.substr(0, colon)).grid(name.substr(colon + 1));
+  }
+  if (!is_hdf5_name(name)) return read_grid(read_text(name), name);
+  const Hdf5Reader file(name);
+  std::vector<std::string> datasets = file.datasets("");
+  if (datasets.size() == 1) return file.grid(datasets.front());
+  if (datasets.empty()) throw InputError(name + " is empty: it has no dataset");
+  datasets.resize(std::min<std::size_t>(datasets.size(), 8));
+  throw InputError(std::format("{} has several datasets, such as {}; name one as {}:{}", name,
+                               listed(datasets), name, datasets.front()));
+}
+
+}  // namespace ensgen::store
