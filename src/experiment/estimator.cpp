@@ -53,12 +53,14 @@ class Round {
       return false;
     }
     // Without a tolerance, digits far beyond any mesh's are not worth their time.
-    const double goal = wanted_->tolerance.value_or(5e-6 * spread_);
+    const double goal = wanted_->tolerance.value_or(8e-6 * spread_);
     const double negligible = from_solves / (reachable ? 4 : 2);
     for (std::size_t each = std::min(fewest_generated_each, most);;) {
       chosen_.generate(each);
-      const double excess =
-          std::min(chosen_.halfwidth() / goal, chosen_.halfwidth_from_generated() / negligible);
+      // No design gains more than 2^1.5 from a doubling, so a half-width below that is luck.
+      const double from_generated = chosen_.halfwidth_from_generated();
+      const double halfwidth = std::max(chosen_.halfwidth(), from_generated / std::sqrt(8));
+      const double excess = std::min(halfwidth / goal, from_generated / negligible);
       if (excess <= 1 || std::isnan(excess)) return false;
       if (each == most) return true;
       each = std::min(most, (excess > 8 ? 4 : 2) * each);

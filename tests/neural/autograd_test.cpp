@@ -11,6 +11,7 @@
 
 #include "neural/beta_vae_model.hpp"
 #include "neural/product.hpp"
+#include "transport/fields.hpp"
 
 namespace ensgen::neural {
 namespace {
@@ -182,6 +183,24 @@ TEST_P(OnEachDevice, SoDoTheConditionalOnes) {
 
   model.step(batch, 1e-3, make_random(Seed(7), GetParam()));
   expect_gradients(model.parameters(), leaves);
+}
+
+TEST_P(OnEachDevice, TheW1LossTakesFloatsAndScalesItsGradientByTheUpstreamOne) {
+  const Tensor target = uniform({3, 36}, 1);
+  const Tensor predicted = uniform({3, 36}, 2);
+  const Tensor direction = uniform({3, 36}, 3) - 0.3;
+  for (const bool of_means : {false, true}) {
+    FieldLoss loss(transport::transport_loss(6, 1, 0.25, 1e-7), of_means);
+    const auto along = [&](double step) {
+      return -3 * loss.forward(predicted + step * direction, target).item<double>();
+    };
+    const double slope = (along(1e-3) - along(-1e-3)) / 2e-3;
+    EXPECT_LT(along(0), 0);
+    EXPECT_NEAR((loss.backward(-3) * direction).sum().item<double>(), slope, 0.01 * std::abs(slope));
+
+    EXPECT_EQ(loss.forward(target, target).item<double>(), 0);
+    EXPECT_TRUE(loss.backward(1).equal(at::zeros_like(target)));
+  }
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ def chaos_mean(inputs: Array, solutions: Array, law: ot.Distribution, degree: in
     modes = np.linalg.svd(solutions - centre, full_matrices=False)[2][:8]
     count = inputs.shape[1]
     order = ot.HyperbolicAnisotropicEnumerateFunction(count, 1.0 if count <= 16 else 0.6)
-    families = [ot.StandardDistributionPolynomialFactory(law)] * count
+    family = ot.HermiteFactory() if law.getName() == "Normal" else ot.LegendreFactory()
+    families = [family] * count
     terms = order.getBasisSizeFromTotalDegree(degree)
     algorithm = ot.FunctionalChaosAlgorithm(
         ot.Sample(inputs),

@@ -38,7 +38,9 @@ CASES = [
 @cache
 def truth_of(problem: Problem) -> Columns:
     plain = ["estimate.generator=none", f"estimate.solves={2**18}", *TAILS]
-    return problem.estimate(0, plain, CORES).columns | problem.truth(2**19)
+    # The stored statistics are not exact enough to judge the narrowest intervals.
+    exact = problem.long_run(2**22 if problem == QUADRANTS else 2**19)
+    return problem.estimate(0, plain, CORES).columns | exact
 
 
 def measure(problem: Problem, name: str, settings: list[str]) -> None:

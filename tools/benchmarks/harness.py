@@ -21,6 +21,7 @@ ROUNDS = 5
 class Run:
     seconds: float
     peak_megabytes: float
+    output: str
 
 
 def ensgen(arguments: Sequence[str | Path], settings: Sequence[str] = (), ranks: int = 0) -> Run:
@@ -43,7 +44,7 @@ def ensgen(arguments: Sequence[str | Path], settings: Sequence[str] = (), ranks:
         seconds = time.perf_counter() - start
         if done.returncode != 0:
             raise RuntimeError(done.stderr)
-        return Run(seconds, int(peak.read_text()) / 1024)
+        return Run(seconds, int(peak.read_text()) / 1024, done.stdout)
 
 
 def study(case: str, settings: Sequence[str], ranks: int = 0) -> tuple[Run, dict[str, Any]]:

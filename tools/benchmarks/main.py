@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["solve", "train", "ranks", "memory", "accuracy", "coverage", "race"]
+NAMES = ["solve", "train", "ranks", "memory", "accuracy", "coverage", "race", "w1", "losses"]
 
 
 def main() -> int:

@@ -93,6 +93,9 @@ class Problem:
         stored = DATA / f"blocks{self.blocks}x{self.blocks}-cells{self.cells}.statistics.csv"
         if stored.exists():
             return read_columns(stored)
+        return self.long_run(solves)
+
+    def long_run(self, solves: int) -> Columns:
         only_reference = ["study.generators=[]", "study.sizes=[2]", f"study.reference={solves}"]
         with tempfile.TemporaryDirectory() as folder:
             arguments: list[str | Path] = ["study", JOBS / "quick.toml", "--out", folder]
