@@ -19,8 +19,6 @@ void dgemm_(Flag, Flag, Int, Int, Int, const double&, const double*, Int, const 
 void dsyrk_(Flag, Flag, Int, Int, const double&, const double*, Int, const double&, double*, Int);
 void dtrmm_(Flag, Flag, Flag, Flag, Int, Int, const double&, const double*, Int, double*, Int);
 void dpotrf_(Flag, Int, double*, Int, int&);
-void dtrsm_(Flag, Flag, Flag, Flag, Int, Int, const double&, const double*, Int, double*, Int);
-void dtrsv_(Flag, Flag, Flag, Int, const double*, Int, double*, Int);
 void dpotri_(Flag, Int, double*, Int, int&);
 void dsyevr_(Flag, Flag, Flag, Int, double*, Int, const double&, const double&, Int, Int,
              const double&, int&, double*, double*, Int, int*, double*, Int, int*, Int, int&);
@@ -136,33 +134,13 @@ double dot(std::span<const double> a, std::span<const double> b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-bool cholesky(Matrix<double>& symmetric) {
+std::optional<Inverse> invert(Matrix<double> symmetric) {
   const std::size_t n = symmetric.rows();
   int info = 0;
   dpotrf_("U", size(n), symmetric.values().data(), leading(n), info);
-  return info == 0 && (n == 0 || std::isfinite(symmetric.values().back()));
-}
-
-std::vector<double> solve_factored(const Matrix<double>& factor, std::vector<double> right) {
-  const std::size_t n = factor.rows();
-  for (const char* side : {"T", "N"}) {
-    dtrsv_("U", side, "N", size(n), factor.values().data(), leading(n), right.data(), 1);
-  }
-  return right;
-}
-
-void whiten_rows(const Matrix<double>& factor, Matrix<double>& rows) {
-  const std::size_t n = factor.rows();
-  dtrsm_("L", "U", "T", "N", size(n), size(rows.rows()), 1, factor.values().data(), leading(n),
-         rows.values().data(), leading(n));
-}
-
-std::optional<Inverse> invert(Matrix<double> symmetric) {
-  if (!cholesky(symmetric)) return std::nullopt;
-  const std::size_t n = symmetric.rows();
   double log_determinant = 0;
   for (std::size_t i = 0; i < n; ++i) log_determinant += 2 * std::log(symmetric(i, i));
-  int info = 0;
+  if (info != 0 || !std::isfinite(log_determinant)) return std::nullopt;
   dpotri_("U", size(n), symmetric.values().data(), leading(n), info);
   mirror_lower(symmetric);
   return Inverse{std::move(symmetric), log_determinant};

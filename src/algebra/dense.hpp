@@ -47,16 +47,6 @@ std::vector<double> quadratic_forms(const Matrix<double>& rows, Matrix<double> s
 
 double dot(std::span<const double> a, std::span<const double> b);
 
-/// Turns the lower triangle of a symmetric matrix into L, where L L' is the matrix. False unless
-/// it is positive definite.
-bool cholesky(Matrix<double>& symmetric);
-
-/// (L L')⁻¹ right
-std::vector<double> solve_factored(const Matrix<double>& factor, std::vector<double> right);
-
-/// Turns each row x into L⁻¹ x.
-void whiten_rows(const Matrix<double>& factor, Matrix<double>& rows);
-
 struct Inverse {
   Matrix<double> matrix;
   /// Of the matrix that was inverted.

@@ -12,13 +12,14 @@ class BlockSolver final : public StencilSolver {
   explicit BlockSolver(const Layout& layout)
       : layout_(layout),
         n_(layout.columns),
+        height_(n_ + n_ % 2),
         width_((n_ + lanes - 1) / lanes * lanes),
-        inverses_((layout.rows * n_ + 2) * width_),
+        inverses_(layout.rows * height_ * width_),
         product_(n_ * width_ + 2 * lanes),
-        line_(width_),
+        lines_(2 * width_),
         image_(width_ + 2 * lanes),
-        identity_(n_ * width_) {
-    for (std::size_t i = 0; i < n_; ++i) identity_[i * width_ + i] = 1;
+        identity_(height_ * width_) {
+    for (std::size_t i = 0; i < height_; ++i) identity_[i * width_ + i] = 1;
   }
 
   bool factorise(const Array<double>& stencil) override {
@@ -68,7 +69,7 @@ class BlockSolver final : public StencilSolver {
     return stencil_ + neighbour * layout_.size() + layout_.cell(j, 0);
   }
   Coupling coupling(std::size_t j) const { return {entries(2, j), entries(3, j), entries(4, j)}; }
-  double* inverse(std::size_t j) { return &inverses_[(j * n_ + 1) * width_]; }
+  double* inverse(std::size_t j) { return &inverses_[j * height_ * width_]; }
 
   void form_complement(std::size_t j) {
     const std::size_t width = width_;
@@ -103,27 +104,38 @@ class BlockSolver final : public StencilSolver {
     }
   }
 
-  /// Goodnight's sweep on each pivot keeps the block symmetric, and leaves minus its inverse.
+  /// Goodnight's sweep keeps the block symmetric, and leaves minus its inverse. It takes two pivots
+  /// a pass, which halves the stores.
   template <std::size_t Bytes>
   bool invert(double* block) {
     using Pack = algebra::Pack<double, Bytes>;
     const std::size_t packs = width_ * sizeof(double) / Bytes;
     Pack* const rows = reinterpret_cast<Pack*>(block);
-    Pack* const line = reinterpret_cast<Pack*>(line_.data());
-    const Pack* const units = reinterpret_cast<const Pack*>(identity_.data());
-    const std::size_t n = n_;
-    const double* const factors = line_.data();
-    for (std::size_t p = 0; p < n; ++p) {
-      const double reciprocal = 1 / block[p * width_ + p];
-      if (!std::isfinite(reciprocal) || reciprocal <= 0) return false;
-      for (std::size_t c = 0; c < packs; ++c) line[c] = rows[p * packs + c];
+    Pack* const lines = reinterpret_cast<Pack*>(lines_.data());
+    const double* const first = lines_.data();
+    const double* const second = first + width_;
+    const std::size_t n = height_;
+    if (n > n_) std::copy_n(&identity_[n_ * width_], width_, block + n_ * width_);
+    for (std::size_t p = 0; p < n; p += 2) {
+      for (std::size_t c = 0; c < 2 * packs; ++c) lines[c] = rows[p * packs + c];
+      const double a = block[p * width_ + p];
+      const double b = block[p * width_ + p + 1];
+      const double d = block[(p + 1) * width_ + p + 1];
+      const double reciprocal = 1 / (a * d - b * b);
+      if (!std::isfinite(reciprocal) || reciprocal <= 0 || a <= 0) return false;
+      const Pack* const units = reinterpret_cast<const Pack*>(&identity_[p * width_]);
       for (std::size_t c = 0; c < packs; ++c) {
-        const Pack keep = 1 - units[p * packs + c];
-        const Pack scaled = reciprocal * (line[c] * keep - units[p * packs + c]);
+        const Pack keep = 1 - units[c] - units[packs + c];
+        const Pack x = lines[c] * keep - units[c];
+        const Pack y = lines[packs + c] * keep - units[packs + c];
+        const Pack upper = reciprocal * (d * x - b * y);
+        const Pack lower = reciprocal * (a * y - b * x);
+#pragma GCC unroll 2
         for (std::size_t r = 0; r < n; ++r) {
-          rows[r * packs + c] = rows[r * packs + c] * keep - factors[r] * scaled;
+          rows[r * packs + c] = rows[r * packs + c] * keep - first[r] * upper - second[r] * lower;
         }
-        rows[p * packs + c] = scaled;
+        rows[p * packs + c] = upper;
+        rows[(p + 1) * packs + c] = lower;
       }
     }
     for (std::size_t e = 0; e < n * packs; ++e) rows[e] = -rows[e];
@@ -145,11 +157,12 @@ class BlockSolver final : public StencilSolver {
 
   Layout layout_;
   std::size_t n_;
-  std::size_t width_;  // of a block's row, which zeros pad to whole registers
+  std::size_t height_;  // of a block, which the identity pads to an even number
+  std::size_t width_;   // of a block's row, which zeros pad to whole registers
   const double* stencil_ = nullptr;
   Array<double> inverses_;
   Array<double> product_;  // B' X, between margins of zeros
-  Array<double> line_;
+  Array<double> lines_;
   Array<double> image_;  // between margins of zeros
   Array<double> identity_;
 };

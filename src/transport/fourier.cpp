@@ -67,8 +67,8 @@ class FourierSolver final : public Solver {
       ++iterations_;
       Matrix<double>& jacobian = point->hessian;
       for (std::size_t i = 0; i < residual.size(); ++i) jacobian(i, i) += 1 / tau;
-      if (!algebra::cholesky(jacobian)) return std::nullopt;
-      std::vector<double> c = algebra::solve_factored(jacobian, residual);
+      if (!factor_.factorise(jacobian)) return std::nullopt;
+      std::vector<double> c = factor_.solve(residual);
       std::ranges::transform(point->c, c, c.begin(), std::minus());
       point = energy_.at(std::move(c));
       if (!point) return std::nullopt;
@@ -81,6 +81,7 @@ class FourierSolver final : public Solver {
   }
 
   FourierEnergy energy_;
+  algebra::Cholesky factor_;
   Point now_;
   double size_ = 0;
   std::size_t iterations_ = 0;

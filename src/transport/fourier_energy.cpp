@@ -127,13 +127,13 @@ double FourierEnergy::pose(const Matrix<double>& f) {
   return size;
 }
 
-/// Only the lower triangle. The constant, which is no unknown, gets a row of the identity.
+/// Only the upper triangle. The constant, which is no unknown, gets a row of the identity.
 void FourierEnergy::assemble(const Matrix<double>& mu) {
   const Matrix<double> by_pairs =
       analyses(y_.values_values, mu, x_.slopes_slopes, y_.slopes_slopes, mu, x_.values_values);
   const std::size_t n = x_.waves.count();
   for (std::size_t i = 0; i < matrix_.rows(); ++i) {
-    for (std::size_t l = 0; l <= i / n; ++l) {
+    for (std::size_t l = i / n; l < y_.waves.count(); ++l) {
       const std::span<const double> sums = by_pairs.row(pair_of(i / n, l));
       for (std::size_t k = 0; k < n; ++k) {
         matrix_(i, l * n + k) = scales_[i] * scales_[l * n + k] * sums[pair_of(i % n, k)];
@@ -143,22 +143,22 @@ void FourierEnergy::assemble(const Matrix<double>& mu) {
   matrix_(0, 0) = 1;
 }
 
-/// C', with a row for each of σ's waves: its integrals against a vector field · grad of each of the
-/// potential's.
+/// C, with a column for each of σ's waves: its integrals against a vector field · grad of each of
+/// the potential's.
 Matrix<double> FourierEnergy::coupling(const Matrix<double>& along_x,
                                        const Matrix<double>& along_y) const {
   const Matrix<double> by_pairs = analyses(y_.values_roots, along_x, x_.slopes_roots,
                                            y_.slopes_roots, along_y, x_.values_roots);
   const std::size_t n = x_.waves.count();
   const std::size_t wide = x_.root.count();
-  Matrix<double> rows(unknowns(), scales_.size());
-  for (std::size_t a = 0; a < rows.rows(); ++a) {
-    for (std::size_t l = 0; l < y_.waves.count(); ++l) {
-      const double* const sums = &by_pairs(l * y_.root.count() + a / wide, a % wide);
-      for (std::size_t k = 0; k < n; ++k) rows(a, l * n + k) = scales_[l * n + k] * sums[k * wide];
+  Matrix<double> c(scales_.size(), unknowns());
+  for (std::size_t i = 0; i < c.rows(); ++i) {
+    for (std::size_t a = 0; a < y_.root.count(); ++a) {
+      const double* const sums = &by_pairs(i / n * y_.root.count() + a, i % n * wide);
+      for (std::size_t b = 0; b < wide; ++b) c(i, a * wide + b) = scales_[i] * sums[b];
     }
   }
-  return rows;
+  return c;
 }
 
 /// The integral of the weight against each two of σ's waves.
@@ -179,8 +179,8 @@ std::optional<FourierEnergy::Point> FourierEnergy::at(std::vector<double> c) {
   const Matrix<double> sigma = synthesis(y_.roots, {y_.root.count(), x_.root.count(), c}, x_.roots);
   const std::span<const double> s = sigma.values();
   assemble(pointwise(sigma, [&](std::size_t q) { return s[q] * s[q] + floor; }));
-  if (!algebra::cholesky(matrix_)) return std::nullopt;
-  std::vector<double> y = algebra::solve_factored(matrix_, v_);
+  if (!factor_.factorise(matrix_)) return std::nullopt;
+  std::vector<double> y = factor_.solve(v_);
 
   Point point{.value = algebra::dot(v_, y) + algebra::dot(c, c)};
   std::ranges::transform(y, scales_, y.begin(), std::multiplies());
@@ -195,10 +195,10 @@ std::optional<FourierEnergy::Point> FourierEnergy::at(std::vector<double> c) {
   point.hessian = root_products(
       pointwise(sigma, [&](std::size_t q) { return 2 * (1 - gx[q] * gx[q] - gy[q] * gy[q]); }));
   point.gradient = algebra::times(point.hessian, c);
-  Matrix<double> coupled = coupling(pointwise(sigma, [&](std::size_t q) { return s[q] * gx[q]; }),
-                                    pointwise(sigma, [&](std::size_t q) { return s[q] * gy[q]; }));
-  algebra::whiten_rows(matrix_, coupled);
-  const Matrix<double> curvature = algebra::gram(coupled);
+  const Matrix<double> coupled =
+      coupling(pointwise(sigma, [&](std::size_t q) { return s[q] * gx[q]; }),
+               pointwise(sigma, [&](std::size_t q) { return s[q] * gy[q]; }));
+  const Matrix<double> curvature = factor_.inverse_form(coupled);
   for (std::size_t e = 0; e < curvature.values().size(); ++e) {
     point.hessian.values()[e] += 8 * curvature.values()[e];
   }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "algebra/cholesky.hpp"
 #include "core/matrix.hpp"
 #include "transport/w1.hpp"
 
@@ -82,7 +83,8 @@ class FourierEnergy {
   Axis x_;
   std::vector<double> scales_;  // 1 / frequency of each product of waves, and 0 for the constant
   std::vector<double> v_;
-  Matrix<double> matrix_;  // T, and then its factor
+  Matrix<double> matrix_;  // T
+  algebra::Cholesky factor_;
 };
 
 }  // namespace ensgen::transport

@@ -7,7 +7,8 @@ namespace ensgen::transport {
 namespace {
 
 bool suits_splitting(const Layout& layout, double tolerance) {
-  return layout.cells() > std::size_t{32} * 32 && tolerance >= 1e-4;
+  const bool newton_is_quick = !layout.periodic && layout.cells() <= std::size_t{32} * 32;
+  return tolerance >= (newton_is_quick ? 1e-3 : 1e-4);
 }
 
 class GridSolver final : public Solver {

@@ -44,7 +44,35 @@ std::function<void()> owning(Plan* plan) {
   return [kept = std::shared_ptr<Plan>(plan, Fftw<T>::destroy)] { Fftw<T>::execute(kept.get()); };
 }
 
-std::size_t in_registers(std::size_t count) { return (count + 15) / 16 * 16; }
+std::size_t multiple_of(std::size_t unit, std::size_t count) {
+  return (count + unit - 1) / unit * unit;
+}
+
+/// The first `inner` numbers of each row of `in`, times a matrix whose rows are as wide as those of
+/// `out`: a whole number of pairs of registers.
+template <std::size_t Bytes, class T>
+void multiply_rows(const T* in, std::size_t in_stride, std::size_t rows, std::size_t inner,
+                   const Array<T>& matrix, Array<T>& out) {
+  using Pack = algebra::Pack<T, Bytes>;
+  constexpr std::size_t together = 4;
+  const std::size_t packs = matrix.size() / inner * sizeof(T) / Bytes;
+  const auto* const weights = reinterpret_cast<const Pack*>(matrix.data());
+  auto* const results = reinterpret_cast<Pack*>(out.data());
+  for (std::size_t top = 0; top < rows; top += together) {
+    const auto row = [&](std::size_t e) { return std::min(top + e / 2, rows - 1); };
+    for (std::size_t c = 0; c < packs; c += 2) {
+      Pack sums[2 * together] = {};  // NOLINT(*-avoid-c-arrays): std::array drops the attribute
+      for (std::size_t i = 0; i < inner; ++i) {
+#pragma GCC unroll 8
+        for (std::size_t e = 0; e < 2 * together; ++e) {
+          sums[e] += in[row(e) * in_stride + i] * weights[i * packs + c + e % 2];
+        }
+      }
+#pragma GCC unroll 8
+      for (std::size_t e = 0; e < 2 * together; ++e) results[row(e) * packs + c + e % 2] = sums[e];
+    }
+  }
+}
 
 /// Of the second difference on `cells` cells of the unit interval.
 double eigenvalue(std::size_t half_waves, std::size_t cells) {
@@ -57,23 +85,15 @@ double eigenvalue(std::size_t half_waves, std::size_t cells) {
 template <class T>
 Poisson<T>::Poisson(const Layout& layout)
     : layout_(layout),
-      real_stride_(in_registers(layout.columns)),
-      spectrum_stride_(in_registers(layout.columns / 2 * 2 + 2)),
+      real_stride_(multiple_of(128 / sizeof(T), layout.columns)),
+      spectrum_stride_(is_short() ? real_stride_ : multiple_of(16, layout.columns / 2 * 2 + 2)),
       real_(layout.rows * real_stride_),
-      spectrum_((layout.rows + 1) * spectrum_stride_),
+      spectrum_(layout.rows * spectrum_stride_),
       factors_(layout.rows * spectrum_stride_),
       cosines_(spectrum_stride_),
       sines_(spectrum_stride_) {
   const auto [rows, columns, periodic] = layout;
-  std::vector<double> along_x;
-  for (std::size_t e = 0; e / 2 <= columns / 2; ++e) {
-    const std::size_t k = e / 2;
-    const std::size_t cosine = e % 2 == 0 ? k : columns - k;
-    along_x.push_back(eigenvalue(periodic ? 2 * k : cosine, columns));
-    const double angle = pi * static_cast<double>(k) / static_cast<double>(2 * columns);
-    cosines_[e] = static_cast<T>(std::cos(angle));
-    sines_[e] = static_cast<T>(e % 2 == 0 ? std::sin(angle) : -std::sin(angle));
-  }
+  const std::vector<double> along_x = is_short() ? tabulate_cosines() : plan_transforms();
   std::vector<double> factors(along_x.size());
   for (std::size_t j = 0; j < rows; ++j) {
     const double along_y = eigenvalue(2 * j, rows);
@@ -86,12 +106,44 @@ Poisson<T>::Poisson(const Layout& layout)
       factors_[j * spectrum_stride_ + e] = static_cast<T>(factors[e]);
     }
   }
-  plan();
+}
+
+template <class T>
+std::vector<double> Poisson<T>::tabulate_cosines() {
+  const std::size_t n = layout_.columns;
+  std::vector<double> wave(4 * n);
+  for (std::size_t q = 0; q < wave.size(); ++q) {
+    wave[q] = std::cos(pi * static_cast<double>(q) / static_cast<double>(2 * n));
+  }
+  to_modes_.resize(n * real_stride_);
+  to_cells_.resize(n * real_stride_);
+  std::vector<double> along_x;
+  for (std::size_t k = 0; k < n; ++k) {
+    const double scale = (k == 0 ? 1 : 2) / static_cast<double>(n * layout_.rows * layout_.rows);
+    for (std::size_t i = 0; i < n; ++i) {
+      const double value = wave[k * (2 * i + 1) % wave.size()];
+      to_modes_[i * real_stride_ + k] = static_cast<T>(scale * value);
+      to_cells_[k * real_stride_ + i] = static_cast<T>(value);
+    }
+    along_x.push_back(eigenvalue(k, n));
+  }
+  return along_x;
 }
 
 /// Plans are estimated rather than timed, so that results repeat.
 template <class T>
-void Poisson<T>::plan() {
+std::vector<double> Poisson<T>::plan_transforms() {
+  const std::size_t columns = layout_.columns;
+  std::vector<double> along_x;
+  for (std::size_t e = 0; e / 2 <= columns / 2; ++e) {
+    const std::size_t k = e / 2;
+    const std::size_t cosine = e % 2 == 0 ? k : columns - k;
+    along_x.push_back(eigenvalue(layout_.periodic ? 2 * k : cosine, columns));
+    const double angle = pi * static_cast<double>(k) / static_cast<double>(2 * columns);
+    cosines_[e] = static_cast<T>(std::cos(angle));
+    sines_[e] = static_cast<T>(e % 2 == 0 ? std::sin(angle) : -std::sin(angle));
+  }
+
   const int rows = narrow<int>(layout_.rows);
   const std::array shape{rows, narrow<int>(layout_.columns)};
   const std::array reals{rows, narrow<int>(real_stride_)};
@@ -105,13 +157,40 @@ void Poisson<T>::plan() {
   backward_ = owning<T>(Fftw<T>::backward(2 - skip, &shape[skip], count, spectrum, &waves[skip], 1,
                                           waves[1], real_.data(), &reals[skip], 1, reals[1],
                                           FFTW_ESTIMATE));
+  return along_x;
 }
 
 template <class T>
 void Poisson<T>::solve(Array<T>& values) {
-  vectorised(
-      [&](auto) { layout_.periodic ? solve_periodic(values) : solve_between_walls(values); });
+  vectorised([&](auto bytes) {
+    if (is_short()) {
+      solve_short<bytes>(values);
+    } else if (layout_.periodic) {
+      solve_periodic(values);
+    } else {
+      solve_between_walls<bytes>(values);
+    }
+  });
   layout_.fill_ghosts(values);
+}
+
+template <class T>
+template <std::size_t Bytes>
+void Poisson<T>::solve_short(Array<T>& values) {
+  const auto [rows, columns, periodic] = layout_;
+  multiply_rows<Bytes>(&values[layout_.cell(0, 0)], layout_.stride(), rows, columns, to_modes_,
+                       spectrum_);
+  sweep<Bytes>();
+  multiply_rows<Bytes>(spectrum_.data(), spectrum_stride_, rows, columns, to_cells_, real_);
+  copy_out(values);
+}
+
+template <class T>
+void Poisson<T>::copy_out(Array<T>& values) const {
+  for (std::size_t j = 0; j < layout_.rows; ++j) {
+    each(layout_.columns, [from = &real_[j * real_stride_],
+                           to = &values[layout_.cell(j, 0)]](std::size_t i) { to[i] = from[i]; });
+  }
 }
 
 template <class T>
@@ -122,12 +201,11 @@ void Poisson<T>::solve_periodic(Array<T>& values) {
   forward_();
   each(factors_.size(), [&](std::size_t e) { spectrum_[e] *= factors_[e]; });
   backward_();
-  for (std::size_t j = 0; j < layout_.rows; ++j) {
-    std::copy_n(&real_[j * real_stride_], layout_.columns, &values[layout_.cell(j, 0)]);
-  }
+  copy_out(values);
 }
 
 template <class T>
+template <std::size_t Bytes>
 void Poisson<T>::solve_between_walls(Array<T>& values) {
   const std::size_t n = layout_.columns;
   const T scale = 1 / static_cast<T>(n * layout_.rows * layout_.rows);
@@ -141,7 +219,9 @@ void Poisson<T>::solve_between_walls(Array<T>& values) {
     if (n % 2 == 1) row[n / 2] = scale * cells[n - 1];
   }
   forward_();
-  sweep();
+  turn(1);
+  sweep<Bytes>();
+  turn(-1);
   backward_();
   for (std::size_t j = 0; j < layout_.rows; ++j) {
     T* const cells = &values[layout_.cell(j, 0)];
@@ -154,38 +234,33 @@ void Poisson<T>::solve_between_walls(Array<T>& values) {
   }
 }
 
-/// Thomas's algorithm for every mode at once, with the turn on the way in and out. The spare last
-/// row of the spectrum carries the neighbouring row.
 template <class T>
-void Poisson<T>::sweep() {
-  const std::size_t width = spectrum_stride_;
-  const T* const c = cosines_.data();
-  const T* const s = sines_.data();
-  T* const carried = &spectrum_[layout_.rows * width];
-  std::fill_n(carried, width, 0);
+void Poisson<T>::turn(T sense) {
   for (std::size_t j = 0; j < layout_.rows; ++j) {
-    each(width / 2, [=, row = &spectrum_[j * width], f = &factors_[j * width]](std::size_t k) {
+    each(spectrum_stride_ / 2, [sense, c = cosines_.data(), s = sines_.data(),
+                                row = &spectrum_[j * spectrum_stride_]](std::size_t k) {
       const std::size_t a = 2 * k;
       const std::size_t b = a + 1;
-      const T first = f[a] * (c[a] * row[a] + s[a] * row[b] + carried[a]);
-      const T second = f[b] * (c[b] * row[b] + s[b] * row[a] + carried[b]);
-      row[a] = carried[a] = first;
-      row[b] = carried[b] = second;
+      const T first = c[a] * row[a] + sense * s[a] * row[b];
+      const T second = c[b] * row[b] + sense * s[b] * row[a];
+      row[a] = first;
+      row[b] = second;
     });
   }
-  std::fill_n(carried, width, 0);
-  for (std::size_t j = layout_.rows; j-- > 0;) {
-    each(width / 2, [=, row = &spectrum_[j * width], f = &factors_[j * width]](std::size_t k) {
-      const std::size_t a = 2 * k;
-      const std::size_t b = a + 1;
-      const T first = row[a] + f[a] * carried[a];
-      const T second = row[b] + f[b] * carried[b];
-      carried[a] = first;
-      carried[b] = second;
-      row[a] = c[a] * first - s[a] * second;
-      row[b] = c[b] * second - s[b] * first;
-    });
-  }
+}
+
+/// Thomas's algorithm, for every mode at once.
+template <class T>
+template <std::size_t Bytes>
+void Poisson<T>::sweep() {
+  using Pack = algebra::Pack<T, Bytes>;
+  const std::size_t width = spectrum_stride_ * sizeof(T) / Bytes;
+  const std::size_t end = layout_.rows * width;
+  auto* const x = reinterpret_cast<Pack*>(spectrum_.data());
+  const auto* const factors = reinterpret_cast<const Pack*>(factors_.data());
+  for (std::size_t e = 0; e < width; ++e) x[e] *= factors[e];
+  for (std::size_t e = width; e < end; ++e) x[e] = factors[e] * x[e] + factors[e] * x[e - width];
+  for (std::size_t e = end - width; e-- > 0;) x[e] += factors[e] * x[e + width];
 }
 
 template class Poisson<float>;

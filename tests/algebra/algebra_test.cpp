@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "algebra/cholesky.hpp"
 #include "algebra/covariance.hpp"
 #include "algebra/minimise.hpp"
 #include "algebra/subspace.hpp"
@@ -44,6 +45,20 @@ TEST(Dense, ASmallSymmetricMatrixByHand) {
   EXPECT_THAT(top.values, ElementsAre(DoubleNear(3, 1e-14)));
   EXPECT_NEAR(top.vectors(0, 0) * top.vectors(0, 1), 0.5, 1e-14);
   EXPECT_THAT(singular_rows(s).values, Pointwise(DoubleNear(1e-14), {3, 1}));
+}
+
+TEST(Cholesky, AgreesWithLapackAtEverySize) {
+  Cholesky factor;
+  for (const std::size_t size : {50, 1, 2, 7, 8, 23, 24, 25, 73}) {
+    Matrix<double> a = gram(random_matrix(size, 2 * size + 1, 1));
+    const Matrix<double> b = random_matrix(size, 1 + size * 7 % 31, 2);
+    const Matrix<double> expected = product(invert(a).value_or(Inverse{}).matrix, b);
+    ASSERT_TRUE(factor.factorise(a));
+    EXPECT_THAT(factor.solve(b.column(0)), Pointwise(DoubleNear(1e-12), expected.column(0)));
+    EXPECT_LT(largest_difference(factor.inverse_form(b), product(transposed(b), expected)), 1e-12);
+    a(size / 2, size / 2) = 0;
+    EXPECT_FALSE(factor.factorise(a));
+  }
 }
 
 TEST(Subspace, TheSpanHoldsEveryPointAndKeepsConstantEntriesExact) {

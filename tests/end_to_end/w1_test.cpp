@@ -50,10 +50,12 @@ TEST_F(W1, PrintsOneObjectAndWritesTheFields) {
   EXPECT_TRUE(found["lower"] <= 0.299990741 && 0.299990741 <= found["upper"]);
   EXPECT_NEAR(found["distance"], 0.3, 1e-4);
   EXPECT_TRUE(found["iterations"] > 0 && found["seconds"] > 0);
-  EXPECT_THAT(run(stored("bump_axis", {"--out", scratch / "f.csv"})).out, HasSubstr("grid problem"));
+  EXPECT_THAT(run(stored("bump_axis", {"--out", scratch / "f.csv"})).out,
+              HasSubstr("grid problem"));
   const Matrix<double> table = read_csv(scratch / "f.csv", {"x", "y", "density"});
   EXPECT_EQ(table.row(22 * 11 + 5)[0], 0.25);
-  EXPECT_EQ(table(22 * 11 + 5, 2), HighFive::File(scratch / "f.h5").getDataSet("density").read<Rows>()[11][5]);
+  EXPECT_EQ(table(22 * 11 + 5, 2),
+            HighFive::File(scratch / "f.h5").getDataSet("density").read<Rows>()[11][5]);
 
   const Outcome circle = run(stored("sine_circle", {"--periodic", "--method=Fourier", "--json"}));
   EXPECT_NEAR(nlohmann::json::parse(circle.out)["distance"], 0.101321, 1e-4);
@@ -94,7 +96,8 @@ TEST_F(W1, AStudysDistanceIsTheCommandsWithEachMethod) {
   for (const std::string method : {"grid", "fourier"}) {
     expect_success(run(study("run", {"study.w1=" + method}), 3));
     const HighFive::File file(scratch / "run/results.h5");
-    const Rows means = file.getDataSet("models/beta-vae/size-64/dataset-1/ensembles/mean").read<Rows>();
+    const Rows means =
+        file.getDataSet("models/beta-vae/size-64/dataset-1/ensembles/mean").read<Rows>();
     const auto reference = file.getDataSet("reference/mean").read<std::vector<double>>();
     const Outcome outcome = run({"w1", grid_file("a.csv", means[1]), grid_file("b.csv", reference),
                                  "--json", "--method", method});
@@ -120,13 +123,16 @@ TEST_F(W1, DistancesOfQuantitiesExposeACollapse) {
 }
 
 TEST_F(W1, BothAutoencodersLearnFromTheLoss) {
-  expect_success(run(study("run", {"study.generators=['beta-vae','cvae']", "estimate.generated=2048",
-                                   "generator.beta-vae={loss='w1',epochs=100}",
-                                   "generator.cvae={loss='w1',epochs=40}"}), 2));
+  expect_success(run(
+      study("run",
+            {"study.generators=['beta-vae','cvae']", "estimate.generated=2048",
+             "generator.beta-vae={loss='w1',epochs=100}", "generator.cvae={loss='w1',epochs=40}"}),
+      2));
   const HighFive::File file(scratch / "run/results.h5");
   for (const char* name : {"beta-vae", "cvae"}) {
     const auto losses =
-        file.getDataSet(std::format("models/{}/size-64/dataset-1/history/training/reconstruction", name))
+        file.getDataSet(
+                std::format("models/{}/size-64/dataset-1/history/training/reconstruction", name))
             .read<std::vector<double>>();
     EXPECT_LT(losses.back(), losses.front() / 4) << name;
   }

@@ -196,7 +196,8 @@ TEST_P(OnEachDevice, TheW1LossTakesFloatsAndScalesItsGradientByTheUpstreamOne) {
     };
     const double slope = (along(1e-3) - along(-1e-3)) / 2e-3;
     EXPECT_LT(along(0), 0);
-    EXPECT_NEAR((loss.backward(-3) * direction).sum().item<double>(), slope, 0.01 * std::abs(slope));
+    EXPECT_NEAR((loss.backward(-3) * direction).sum().item<double>(), slope,
+                0.01 * std::abs(slope));
 
     EXPECT_EQ(loss.forward(target, target).item<double>(), 0);
     EXPECT_TRUE(loss.backward(1).equal(at::zeros_like(target)));

@@ -55,7 +55,8 @@ TEST(Grid, WhatIsUnclearIsRefusedByItsPlace) {
       {"0,1,2\n0.1,0.2,0.3\n", "masses or a header"},
       {"x,y,mass\n0,0,1\n0,1,1\n", "a list of points"}};
   for (const auto& entry : cases) {
-    EXPECT_THAT(testing::refusal_of([&] { read_grid(entry.first, "g.csv"); }), HasSubstr(entry.second));
+    EXPECT_THAT(testing::refusal_of([&] { read_grid(entry.first, "g.csv"); }),
+                HasSubstr(entry.second));
   }
 }
 
@@ -72,7 +73,8 @@ TEST(Hdf5, RecordsAndGridsReadBack) {
   EXPECT_THAT(testing::refusal_of([&] { read_grid_file(scratch / "all.h5"); }),
               HasSubstr("all.h5:/group/inner/line"));
 
-  write_hdf5(scratch / "one.H5", [&](Hdf5Writer& file) { file.write("", subrecord(record, "inner")); });
+  write_hdf5(scratch / "one.H5",
+             [&](Hdf5Writer& file) { file.write("", subrecord(record, "inner")); });
   EXPECT_EQ(read_grid_file(scratch / "one.H5"), Matrix<double>(1, 2, {1, 2}));
   EXPECT_THAT(testing::refusal_of([&] { read_grid_file(scratch.write("text.h5", "1,2")); }),
               HasSubstr("cannot read"));

@@ -18,15 +18,18 @@ TEST(Fields, NegativeValuesAreCutUnlessTheReferenceHasSome) {
   const Values left{1, 0, 1, 0};
   EXPECT_NEAR(between_fields(Values{0, 3, 0, 3}, left, 2, tight).value, 0.5, 1e-7);
   EXPECT_NEAR(between_fields(Values{-1, 3, -2, 3}, left, 2, tight).value, 0.5, 1e-7);
-  EXPECT_NEAR(between_fields(Values{-4, -4, -4, -4}, Values{-3, -5, -3, -5}, 2, tight).value, 0.25, 1e-7);
+  EXPECT_NEAR(between_fields(Values{-4, -4, -4, -4}, Values{-3, -5, -3, -5}, 2, tight).value, 0.25,
+              1e-7);
   EXPECT_EQ(between_fields(Values(4), Values(4), 2, tight).value, 0);
   EXPECT_TRUE(std::isnan(between_fields(Values(4), left, 2, tight).value));
   EXPECT_TRUE(std::isnan(between_fields(Values{1, NAN, 1, 1}, left, 2, tight).value));
 }
 
 TEST(Fields, ACubeIsSummedAlongZ) {
-  EXPECT_NEAR(between_fields(Values{0, 1, 0, 1, 0, 0, 0, 0}, Values{0, 0, 0, 0, 1, 0, 1, 0}, 2, tight).value,
-              0.5, 1e-7);
+  EXPECT_NEAR(
+      between_fields(Values{0, 1, 0, 1, 0, 0, 0, 0}, Values{0, 0, 0, 0, 1, 0, 1, 0}, 2, tight)
+          .value,
+      0.5, 1e-7);
 }
 
 TEST(Samples, AShiftIsItsOwnDistance) {
@@ -38,8 +41,8 @@ TEST(Samples, AShiftIsItsOwnDistance) {
       shifted.set_row(i, Values{reference(i, 0) + 0.3, reference(i, 1) - 20});
     }
     EXPECT_NEAR(between_samples(shifted, reference, {.method = method}).value, 0.5, 0.02);
-    const Distance one = between_samples({4000, 1, shifted.column(1)}, {4000, 1, reference.column(1)},
-                                         {.method = method});
+    const Distance one = between_samples({4000, 1, shifted.column(1)},
+                                         {4000, 1, reference.column(1)}, {.method = method});
     EXPECT_TRUE(one.converged);
     EXPECT_NEAR(one.value, 20, method == Method::grid ? 1e-9 : 0.2);
   }
@@ -67,8 +70,8 @@ TEST(TransportLoss, ItsGradientMatchesFiniteDifferencesOnSignedFields) {
     };
     const double slope = (along(1e-3) - along(-1e-3)) / 2e-3;
     along(0);
-    EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), rows.row(2).begin(), 0.0), slope,
-                1e-2 * std::abs(slope));
+    EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), rows.row(2).begin(), 0.0),
+                slope, 1e-2 * std::abs(slope));
   }
 }
 

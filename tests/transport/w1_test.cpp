@@ -103,12 +103,12 @@ class AnyShape : public ::testing::TestWithParam<Shape> {
 };
 
 INSTANTIATE_TEST_SUITE_P(Grid, AnyShape,
-                         ::testing::Values(Shape{1, 9, false}, Shape{8, 1, true}, Shape{2, 2, false},
-                                           Shape{2, 3, true}, Shape{13, 8, false},
-                                           Shape{5, 16, false}, Shape{9, 12, true},
-                                           Shape{3, 101, false}, Shape{35, 37, false},
-                                           Shape{33, 40, true}, Shape{64, 66, false},
-                                           Shape{66, 64, true}));
+                         ::testing::Values(Shape{1, 9, false}, Shape{8, 1, true},
+                                           Shape{2, 2, false}, Shape{2, 3, true},
+                                           Shape{13, 8, false}, Shape{5, 16, false},
+                                           Shape{9, 12, true}, Shape{3, 101, false},
+                                           Shape{35, 37, false}, Shape{33, 40, true},
+                                           Shape{64, 66, false}, Shape{66, 64, true}));
 
 TEST_P(AnyShape, ItIsAMetricWithinItsGap) {
   for (unsigned seed = 0; seed < 9; seed += 2) {
@@ -150,7 +150,8 @@ TEST_P(AnyShape, ThePotentialGivesTheLowerBoundAndTheDensityTheUpper) {
   EXPECT_NEAR(dot(f, solver->potential()), bounds.lower, 1e-12);
   const Matrix<double> density = solver->flow().density;
   const std::span<const double> mu = density.values();
-  EXPECT_NEAR(std::reduce(mu.begin(), mu.end()) / static_cast<double>(mu.size()), bounds.upper, 1e-12);
+  EXPECT_NEAR(std::reduce(mu.begin(), mu.end()) / static_cast<double>(mu.size()), bounds.upper,
+              1e-12);
 }
 
 TEST_P(AnyShape, ItScalesWithFAndForgetsEarlierSolves) {
