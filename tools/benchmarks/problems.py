@@ -35,7 +35,7 @@ def fresh_seeds(count: int) -> list[int]:
     return [int(seed) for seed in np.random.default_rng().integers(2**31, size=count)]
 
 
-def on_all_cores[Result](work: Callable[[int], Result], seeds: Iterable[int]) -> list[Result]:
+def on_all_cores(work: Callable[[int], "Estimate"], seeds: Iterable[int]) -> list["Estimate"]:
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, seeds))
 

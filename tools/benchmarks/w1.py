@@ -92,7 +92,8 @@ def against_numpy() -> None:
             distance = fourier_distance(pair[0] - pair[1], 21)
             rows.append([found["seconds"] + found["setup_seconds"], time.perf_counter() - start])
             np.testing.assert_allclose(found["distance"], distance, rtol=1e-3)
-    show_speedup("Fourier method, 22 x 22 (NumPy)", *np.median(rows, axis=0), 10)
+    seconds, theirs = np.median(rows, axis=0)
+    show_speedup("Fourier method, 22 x 22 (NumPy)", seconds, theirs, 10)
 
 
 def training(loss: str) -> float:
