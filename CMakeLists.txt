@@ -2,19 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(ensgen VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # Scanning breaks clang-tidy.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The neural models are a module that loads on demand.
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-sign-conversion
-                    -Wno-missing-field-initializers)
+include(cmake/common.cmake)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
@@ -33,16 +21,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS program_options thread)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# ensgen_library(NAME SOURCES... [PUBLIC targets...] [PRIVATE targets...]) makes ensgen::NAME.
-function(ensgen_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
-  add_library(ensgen_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
-  add_library(ensgen::${name} ALIAS ensgen_${name})
-  target_include_directories(ensgen_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(ensgen_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-endfunction()
-
-foreach(folder core algebra sampling statistics fem reduced transport neural farm store experiment)
+foreach(folder core algebra sampling statistics fem reduced transport tuning neural farm store experiment)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(drivers)

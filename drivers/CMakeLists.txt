@@ -12,7 +12,7 @@ add_executable(ensgen-w1 w1.cpp)
 target_link_libraries(ensgen-w1 PRIVATE ensgen::w1 ensgen_command_line)
 
 add_custom_target(programs DEPENDS ensgen ensgen-neural ensgen-w1)
-foreach(command estimate generate solve study)
+foreach(command estimate generate residual solve study tune)
   add_executable(ensgen-${command} ${command}.cpp)
   target_link_libraries(ensgen-${command} PRIVATE ensgen_farmed)
   add_dependencies(programs ensgen-${command})

@@ -42,16 +42,21 @@ void solve_options(AddOption& add, Invocation& into) {
       "a header of parameter names, then a row for each sample");
 }
 
-void generate_options(AddOption& add, Invocation& into) {
-  constexpr std::int64_t billion = 1'000'000'000;
+constexpr std::int64_t billion = 1'000'000'000;
+
+void model_options(AddOption& add, Invocation& into) {
   const auto set_generator = [&into](const std::string& name) { into.generator = name; };
-  add("count", count_into(into.count, "count", billion)->required(), "the number of samples");
   add("generator", po::value<std::string>()->notifier(set_generator)->value_name("NAME"),
       "which generator, if the folder has several");
   add("size", count_into(into.size, "size", billion),
       "the size of the model's training set; by default the largest");
   add("dataset", count_into(into.dataset, "dataset", billion),
       "the model's dataset; by default the first");
+}
+
+void generate_options(AddOption& add, Invocation& into) {
+  add("count", count_into(into.count, "count", billion)->required(), "the number of samples");
+  model_options(add, into);
 }
 
 void w1_options(AddOption& add, Invocation& into) {
@@ -113,6 +118,18 @@ constexpr std::array commands{
             .out = "the file for the samples, .csv or .h5",
             .example = "ensgen generate runs/field --count 10000 --out ensemble.h5",
             .own_options = generate_options},
+    Command{.name = "tune",
+            .purpose = "Search for the settings with which a generator fits held-out solves best",
+            .arguments = "CASE --out DIR",
+            .out = "the run's folder; running again continues it",
+            .example =
+                "mpirun -n 4 ensgen tune jobs/quick.toml --out runs/tune --set tune.generator=gan"},
+    Command{.name = "residual",
+            .purpose = "Measure how well a run's generators satisfy the PDE",
+            .arguments = "DIR",
+            .out = nullptr,
+            .example = "ensgen residual runs/quick --size 400",
+            .own_options = model_options},
     Command{.name = "w1",
             .purpose = "Compute the Wasserstein-1 distance between two grids of masses",
             .arguments = "A.csv B.csv",
@@ -145,8 +162,10 @@ po::options_description options_of(const Command& command, Invocation& into) {
   po::options_description options("Options", 100);
   AddOption add = options.add_options();
   if (command.own_options != nullptr) command.own_options(add, into);
-  auto* const out = path_into(into.out)->value_name("PATH");
-  add("out", command.has_case ? out->required() : out, command.out);
+  if (command.out != nullptr) {
+    auto* const out = path_into(into.out)->value_name("PATH");
+    add("out", command.has_case ? out->required() : out, command.out);
+  }
   if (command.has_case) {
     add("set", po::value(&into.overrides)->value_name("KEY=VALUE"),
         "override a key of the case; the value is TOML; repeatable");

@@ -5,6 +5,7 @@
 
 #include "command_line.hpp"
 #include "exit_status.hpp"
+#include "experiment/gpus.hpp"
 #include "experiment/tasks.hpp"
 #include "farm/worker.hpp"
 
@@ -23,15 +24,19 @@ void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
 }  // namespace
 
 int run_farmed(int argc, char** argv, const Master& master) {
-  const farm::World world;
+  farm::World world;
+  world.bind_gpus(experiment::visible_gpus());
+  const auto make_work = [&](const Bytes& briefing) {
+    return experiment::make_work(briefing, world.gpu());
+  };
   if (!world.is_master()) {
-    farm::serve(experiment::make_work);
+    farm::serve(make_work);
     return 0;
   }
-  farm::Farm farm(world, experiment::make_work);
+  farm::Farm farm(world, make_work);
   return exit_status_of([&] {
     const CommandLine line = parse_command_line({argv + 1, argv + argc});
-    if (line.command != "generate") advise_on_idle_cores(world, line);
+    if (line.command != "generate" && line.command != "residual") advise_on_idle_cores(world, line);
     master(line.invocation, farm);
     std::cout.flush();
   });

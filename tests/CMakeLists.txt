@@ -34,6 +34,7 @@ ensgen_test_program(statistics cross_fit_test.cpp moments_test.cpp
 ensgen_test_program(fem diffusion_test.cpp quantity_test.cpp LINK ensgen::fem mpi_test_main)
 ensgen_test_program(transport fields_test.cpp w1_test.cpp
   LINK ensgen::transport Boost::headers GTest::gtest_main)
+ensgen_test_program(tuning search_test.cpp LINK ensgen::tuning GTest::gtest_main)
 ensgen_test_program(neural autograd_test.cpp generator_test.cpp
   LINK ensgen::neural ensgen::statistics ensgen::transport torch GTest::gtest_main)
 ensgen_test_program(farm farm_test.cpp schedule_test.cpp LINK mpi_test_main)
@@ -41,18 +42,23 @@ ensgen_test_program(store csv_test.cpp grid_test.cpp journal_test.cpp LINK GTest
 ensgen_test_program(experiment case_test.cpp progress_test.cpp
   LINK ensgen::experiment GTest::gtest_main)
 ensgen_test_program(end_to_end estimate_test.cpp program.cpp solve_test.cpp study_test.cpp
-  w1_test.cpp
+  models_test.cpp w1_test.cpp
   LINK ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(end_to_end_test programs)
 target_compile_definitions(end_to_end_test PRIVATE ENSGEN_PROGRAM="$<TARGET_FILE:ensgen>"
                                                    ENSGEN_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 
-foreach(folder core algebra sampling statistics fem reduced transport neural store experiment)
+foreach(folder core algebra sampling statistics fem reduced transport tuning neural store experiment)
   ensgen_test(${folder} ${folder}_test)
 endforeach()
+ensgen_test(neural_check ensgen-neural-check 1 2)
 foreach(ranks 1 2 3 5)
   ensgen_test(farm_on_${ranks} ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:farm_test>)
 endforeach()
 ensgen_test(end_to_end_study end_to_end_test --gtest_filter=Study.*)
 ensgen_test(end_to_end_estimate end_to_end_test --gtest_filter=Estimate.*)
 ensgen_test(end_to_end_other end_to_end_test --gtest_filter=-Study.*:Estimate.*)
+
+# For tools/bench.
+add_executable(ensgen-regret tuning/regret.cpp)
+target_link_libraries(ensgen-regret PRIVATE ensgen::tuning)

@@ -26,22 +26,15 @@ Matrix<double> Subspace::lift(const Matrix<double>& coordinates) const {
   return product(extended(coordinates, 1), vectors);
 }
 
+Matrix<double> Subspace::coordinates_of(const Matrix<double>& points) const {
+  const Matrix<double> offsets = plus(points, -1, lift(Matrix<double>(points.rows(), rank())));
+  return product(offsets, transposed(basis()));
+}
+
 Matrix<double> homogeneous(const Matrix<double>& vectors) {
   Matrix<double> mixtures = extended(vectors, 0);
   mixtures.values().back() = 1;
   return mixtures;
-}
-
-std::vector<double> centre(Matrix<double>& points) {
-  std::vector<double> mean(points.columns());
-  for (std::size_t i = 0; i < points.rows(); ++i) {
-    const double weight = 1 / static_cast<double>(i + 1);
-    for (std::size_t j = 0; j < mean.size(); ++j) mean[j] += weight * (points(i, j) - mean[j]);
-  }
-  for (std::size_t i = 0; i < points.rows(); ++i) {
-    for (std::size_t j = 0; j < mean.size(); ++j) points(i, j) -= mean[j];
-  }
-  return mean;
 }
 
 double total_variance(Matrix<double> points) {

@@ -19,6 +19,9 @@ struct Subspace {
 
   /// The point for each row of coordinates.
   Matrix<double> lift(const Matrix<double>& coordinates) const;
+
+  /// Of the nearest point to each row.
+  Matrix<double> coordinates_of(const Matrix<double>& points) const;
 };
 
 /// For the `vectors` of a subspace that is given in another's coordinates: how each is mixed from
@@ -42,8 +45,5 @@ Embedding principal_components(Matrix<double> points, std::size_t most, double d
 
 /// The mean squared distance of the rows from their mean.
 double total_variance(Matrix<double> points);
-
-/// Subtracts the mean row, and returns it. A column of equal values becomes exactly zero.
-std::vector<double> centre(Matrix<double>& points);
 
 }  // namespace ensgen::algebra

@@ -3,9 +3,10 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <span>
+#include <optional>
 
 #include "core/linear_operator.hpp"
+#include "core/loss.hpp"
 #include "core/matrix.hpp"
 #include "core/record.hpp"
 #include "core/seed.hpp"
@@ -13,19 +14,20 @@
 
 namespace ensgen {
 
-/// How far a predicted solution lies from its target. It sets the gradient with respect to the
-/// first.
-using Loss = std::function<double(std::span<const double> predicted, std::span<const double> target,
-                                  std::span<double> gradient)>;
-
-using LossMaker = std::function<Loss(double mass_weight, double tolerance)>;
+/// Parameters that have no solves. The residual takes a prediction and, as its label, the row.
+struct Unsolved {
+  Matrix<double> parameters;
+  Loss residual;
+};
 
 /// Row i of `solutions` belongs to row i of `parameters`.
 struct Dataset {
   Matrix<double> parameters;
   Matrix<double> solutions;
   /// Makes the Wasserstein-1 loss between these solutions, for a generator that trains with it.
-  LossMaker transport_loss;
+  std::function<Loss(double mass_weight, double tolerance)> transport_loss;
+  /// Likewise, for a generator that penalises its PDE residual.
+  std::function<Unsolved(Seed)> unsolved;
 };
 
 /// Something that is fitted to a dataset, or loaded, before it is used.
@@ -51,6 +53,16 @@ class Learner {
 class Generator : public Learner {
  public:
   virtual Matrix<double> sample(std::size_t count, Seed seed) = 0;
+};
+
+/// A generator that decodes latent points, whose prior is N(0, I).
+class LatentGenerator : public Generator {
+ public:
+  virtual std::size_t latent_size() const = 0;
+  virtual Matrix<double> decode(const Matrix<double>& latent) = 0;
+
+  /// The centre of each solution's code. Empty if it has no encoder.
+  virtual std::optional<Matrix<double>> encode(const Matrix<double>& solutions) = 0;
 };
 
 /// What a conditional generator may know of the problem, beyond its dataset.

@@ -63,13 +63,37 @@ class Matrix {
   std::vector<T> values_;
 };
 
-/// The matrix of these two rows.
-template <class T>
-Matrix<T> stacked(std::span<const T> first, std::span<const T> second) {
-  Matrix<T> both(2, first.size());
-  both.set_row(0, first);
-  both.set_row(1, second);
-  return both;
+/// Subtracts the mean row, and returns it. A column of equal values becomes exactly zero.
+inline std::vector<double> centre(Matrix<double>& points) {
+  std::vector<double> mean(points.columns());
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    const double weight = 1 / static_cast<double>(i + 1);
+    for (std::size_t j = 0; j < mean.size(); ++j) mean[j] += weight * (points(i, j) - mean[j]);
+  }
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    for (std::size_t j = 0; j < mean.size(); ++j) points(i, j) -= mean[j];
+  }
+  return mean;
+}
+
+/// The rows whose index passes the test.
+template <class T, class Test>
+Matrix<T> rows_where(const Matrix<T>& matrix, const Test& test) {
+  Matrix<T> chosen(0, matrix.columns());
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    if (!test(i)) continue;
+    chosen.resize_rows(chosen.rows() + 1);
+    chosen.set_row(chosen.rows() - 1, matrix.row(i));
+  }
+  return chosen;
+}
+
+/// a + factor × b
+inline Matrix<double> plus(Matrix<double> a, double factor, const Matrix<double>& b) {
+  if (a.values().size() != b.values().size())
+    throw std::length_error("matrices of different sizes");
+  for (std::size_t e = 0; e < a.values().size(); ++e) a.values()[e] += factor * b.values()[e];
+  return a;
 }
 
 /// The columns of `left`, then those of `right`.

@@ -8,6 +8,7 @@
 #include "core/linear_operator.hpp"
 #include "core/matrix.hpp"
 #include "core/quantity.hpp"
+#include "core/residual.hpp"
 
 namespace ensgen {
 
@@ -31,10 +32,12 @@ class Problem {
   /// Throws unless it converged. The result does not depend on earlier solves.
   virtual std::vector<double> solve(std::span<const double> parameters) = 0;
 
-  // What these two return must not outlive the problem.
+  // What these return must not outlive the problem.
 
   /// Its equation, cut down to about `terms` terms if it has one for each cell.
   virtual std::shared_ptr<LinearOperator> linear_operator(std::size_t terms) const = 0;
+
+  virtual std::unique_ptr<Residual> residual() const = 0;
 
   /// Throws InputError if the quantity misses the mesh.
   virtual Quantity quantity(const QuantitySpec& spec) const = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <optional>
@@ -69,5 +70,12 @@ class Settings {
   /// `why` continues a sentence that starts with the key.
   [[noreturn]] virtual void refuse(std::string_view key, const std::string& why) const = 0;
 };
+
+/// The names are in the order of the enumerators, and the first is the default.
+template <class Enum>
+Enum read_enum(Settings& table, std::string_view key, const Settings::Names& names) {
+  const std::string name = table.choice(key, names.front(), names);
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
 
 }  // namespace ensgen

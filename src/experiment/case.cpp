@@ -20,10 +20,20 @@ using Readers = std::map<std::string, std::function<Result(Settings&)>>;
 
 Readers<ProblemCase> problem_readers() { return {{"diffusion", read_diffusion}}; }
 
-Readers<GeneratorOptions> generator_readers() { return {{"beta-vae", neural::read_beta_vae}}; }
+auto network(neural::Kind kind) {
+  return [kind](Settings& table) { return neural::read_options(kind, table); };
+}
+
+Readers<GeneratorOptions> generator_readers() {
+  using enum neural::Kind;
+  return {{"beta-vae", network(beta_vae)}, {"conv-vae", network(conv_vae)},
+          {"wae-gan", network(wae_gan)},   {"wae-mmd", network(wae_mmd)},
+          {"gan", network(gan)},           {"wgan", network(wgan)},
+          {"pca", reduced::read_pca}};
+}
 
 Readers<ConditionalOptions> conditional_readers(std::optional<double> tolerance = std::nullopt) {
-  return {{"cvae", neural::read_cvae},
+  return {{"cvae", network(neural::Kind::cvae)},
           {"gaussian-process", reduced::read_gaussian_process},
           {"minimal-residual",
            [=](Settings& table) { return reduced::read_minimal_residual(table, tolerance); }}};
@@ -47,6 +57,20 @@ std::map<std::string, Options> read_each(const Readers<Options>& readers, Settin
   std::map<std::string, Options> all;
   for (const auto& [name, read] : readers) all.emplace(name, read(tables.table(name)));
   return all;
+}
+
+/// The neural generators, of both kinds.
+std::map<std::string, neural::Options> networks_of(const Case& spec) {
+  std::map<std::string, neural::Options> networks;
+  const auto add = [&](const auto& generators) {
+    for (const auto& [name, options] : generators) {
+      if (const auto* found = std::get_if<neural::Options>(&options))
+        networks.emplace(name, *found);
+    }
+  };
+  add(spec.generators);
+  add(spec.conditional_generators);
+  return networks;
 }
 
 template <class T>
@@ -126,6 +150,8 @@ Case read_case(std::string_view text, const std::string& file,
   result.generators = read_each(generator_readers(), root.table("generator"));
   result.conditional_generators =
       read_each(conditional_readers(result.estimate.tolerance), root.table("generator"));
+  result.tune = read_tune(root.table("tune"), networks_of(result));
+  result.device = read_enum<Device>(root, "device", {"auto", "cpu", "cuda"});
   root.refuse_unknown_keys();
   result.resolved = document.resolved();
   return result;
@@ -148,6 +174,10 @@ void check_quantities(const Case& spec, const Problem& problem) {
   };
   check("estimate", spec.estimate.quantities);
   check("study", spec.study.quantities);
+}
+
+bool Case::trains_on_gpu(const std::string& generator) const {
+  return device != Device::cpu && networks_of(*this).contains(generator);
 }
 
 std::string Case::lines(std::string_view prefix) const {

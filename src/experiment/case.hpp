@@ -13,10 +13,11 @@
 #include "core/seed.hpp"
 #include "experiment/estimate_case.hpp"
 #include "experiment/invocation.hpp"
-#include "neural/beta_vae.hpp"
-#include "neural/cvae.hpp"
+#include "experiment/tune_case.hpp"
+#include "neural/options.hpp"
 #include "reduced/gaussian_process.hpp"
 #include "reduced/minimal_residual.hpp"
+#include "reduced/pca.hpp"
 #include "sampling/design.hpp"
 #include "transport/w1.hpp"
 
@@ -48,20 +49,27 @@ struct StudyCase {
   std::vector<QuantityCase> quantities;
 };
 
-using GeneratorOptions = std::variant<neural::BetaVaeOptions>;
-using ConditionalOptions = std::variant<neural::CvaeOptions, reduced::GaussianProcessOptions,
-                                        reduced::MinimalResidualOptions>;
+using GeneratorOptions = std::variant<neural::Options, reduced::PcaOptions>;
+using ConditionalOptions =
+    std::variant<neural::Options, reduced::GaussianProcessOptions, reduced::MinimalResidualOptions>;
+
+enum class Device : std::uint8_t { automatic, cpu, cuda };
 
 /// A case file, checked in full.
 struct Case {
   Seed seed{0};
+  Device device = Device::automatic;
   ProblemCase problem;
   StudyCase study;
   EstimateCase estimate;
+  TuneCase tune;
   std::map<std::string, GeneratorOptions> generators;
   std::map<std::string, ConditionalOptions> conditional_generators;
   /// TOML with a line for every key, defaults included. Reading it gives this case again.
   std::string resolved;
+
+  /// Where some rank has one.
+  bool trains_on_gpu(const std::string& generator) const;
 
   /// The lines of `resolved` that start with the prefix.
   std::string lines(std::string_view prefix) const;

@@ -14,6 +14,11 @@ void study(const Invocation& invocation, farm::Farm& farm);
 /// Throws Shortfall, with every output written, if the tolerance is not met.
 void estimate(const Invocation& invocation, farm::Farm& farm);
 
+void tune(const Invocation& invocation, farm::Farm& farm);
+
+/// It takes seconds, and the master does it all.
+void residual(const Invocation& invocation, farm::Farm& farm);
+
 /// Writing takes longer than generating, so the master does it all.
 void generate(const Invocation& invocation, farm::Farm& farm);
 

@@ -5,6 +5,7 @@
 #include "experiment/commands.hpp"
 #include "experiment/estimate_output.hpp"
 #include "experiment/estimator.hpp"
+#include "experiment/gpus.hpp"
 #include "experiment/run_folder.hpp"
 
 namespace ensgen::experiment {
@@ -16,6 +17,7 @@ void estimate(const Invocation& invocation, farm::Farm& farm) {
   const Stopwatch clock;
   const Case spec = read_case(invocation);
   const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
+  check_device(spec, farm);
   check_quantities(spec, *problem);
   RunFolder folder(invocation, "estimate", spec);
 

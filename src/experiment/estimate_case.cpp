@@ -20,12 +20,13 @@ EstimateCase read_estimate(Settings& table, const Settings::Names& estimators,
   constexpr RealRange fraction{.min = 0, .max = 1, .open_min = true, .open_max = true};
   EstimateCase estimate;
   if (table.has("tolerance")) estimate.tolerance = table.real("tolerance", required, positive);
-  estimate.solves = table.count("solves", estimate.tolerance ? 4096 : 128, {2, 1'000'000});
+  estimate.solves = table.count("solves", estimate.tolerance ? 4096 : 128, {8, 1'000'000});
   if (table.has("generated")) {
     estimate.generated = table.count("generated", required, {1, 1'000'000'000'000});
   }
   estimate.generator = table.choice("generator", automatic_generator, estimators);
   estimate.training = table.count("training", 512, {2, 8192});
+  estimate.keep = table.real("keep", 1, {.min = 0, .max = 1, .open_min = true});
   estimate.design = sampling::read_design(table, "design");
   estimate.generated_design = sampling::read_design(table, "generated_design");
   estimate.confidence = table.real("confidence", 0.95, {.min = 0.5, .max = 1, .open_max = true});

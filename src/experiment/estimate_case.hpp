@@ -28,6 +28,8 @@ struct EstimateCase {
   std::string generator;
   /// The most solves that the generators learn from. Later ones only correct them.
   std::size_t training = 0;
+  /// The share of those that they keep, least sensitive first.
+  double keep = 1;
   sampling::Design design = sampling::Design::sobol;
   sampling::Design generated_design = sampling::Design::sobol;
   double confidence = 0;

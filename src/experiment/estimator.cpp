@@ -32,7 +32,12 @@ class Round {
     moments.add_rows(folds_.data().solutions);
     spread_ = statistics::rms(moments.standard_deviation());
     candidates_.push_back({no_generator, spread_, plain_halfwidth_});
-    if (wanted.generator == automatic_generator) {
+    // Where only fluxes vary, the nodes cannot tell the generators apart, and this one is exact.
+    const bool only_quantities =
+        !wanted.quantities.empty() && spread_ <= 1e-10 * statistics::rms(moments.mean());
+    if (wanted.generator == automatic_generator && only_quantities) {
+      chosen_ = tried("minimal-residual");
+    } else if (wanted.generator == automatic_generator) {
       choose();
     } else if (wanted.generator != no_generator) {
       chosen_ = tried(wanted.generator);

@@ -7,6 +7,7 @@
 #include "algebra/covariance.hpp"
 #include "experiment/generator_tasks.hpp"
 #include "experiment/generators.hpp"
+#include "experiment/residuals.hpp"
 #include "statistics/cross_fit.hpp"
 
 namespace ensgen::experiment {
@@ -20,8 +21,9 @@ class FrameBench {
  public:
   explicit FrameBench(Workbench& bench)
       : spec_(&bench.spec),
+        gpu_(bench.gpu),
         frame_{take<Matrix<double>>(bench.shared, "frame")},
-        conditions_(conditions_in(frame_, bench.spec, *bench.problem)) {
+        conditions_(conditions_in(&frame_, bench.spec, *bench.problem)) {
     for (const QuantityCase& each : bench.spec.estimate.quantities) {
       quantities_.push_back(bench.problem->quantity(each.spec));
       probes_.push_back({quantities_.back().probe(frame_.vectors)});
@@ -33,7 +35,8 @@ class FrameBench {
     const auto& key = field<std::string>(request, "key");
     if (const auto kept = generators_.find(key); kept != generators_.end()) return *kept->second;
     if (generators_.size() >= 2 * statistics::most_folds) generators_.clear();
-    auto made = conditional_named(*spec_, field<std::string>(request, "generator"), conditions_);
+    auto made =
+        conditional_named(*spec_, field<std::string>(request, "generator"), conditions_, gpu_);
     if (const Record saved = subrecord(request, "model"); !saved.empty()) made->load(saved);
     return *(generators_[key] = std::move(made));
   }
@@ -57,6 +60,7 @@ class FrameBench {
 
  private:
   const Case* spec_;
+  std::optional<int> gpu_;
   algebra::Subspace frame_;
   Conditions conditions_;
   std::vector<Quantity> quantities_;
@@ -64,10 +68,37 @@ class FrameBench {
   std::map<std::string, std::unique_ptr<ConditionalGenerator>> generators_;
 };
 
+/// The directions come from the errors of a pilot fit on a quarter of the solves that it never saw.
+void keep_least_sensitive(Dataset& data, ConditionalGenerator& generator, Workbench& bench,
+                          Seed seed, const Tick& tick) {
+  const auto part = [&](const auto& test) {
+    return Dataset{rows_where(data.parameters, test), rows_where(data.solutions, test),
+                   data.transport_loss, data.unsolved};
+  };
+  const auto is_probe = [](std::size_t i) { return i % 4 == 3; };
+  generator.fit(part(std::not_fn(is_probe)), seed, tick);
+  const Dataset probes = part(is_probe);
+  const algebra::Subspace& frame = bench.derived<FrameBench>().subspace();
+  const Matrix<double> errors = algebra::product(
+      plus(generator.predict(probes.parameters), -1, probes.solutions), frame.basis());
+
+  std::vector<double> found = sensitivities(*bench.problem->residual(), data.parameters, errors);
+  std::ranges::replace_if(found, [](double value) { return std::isnan(value); }, 0.0);
+  std::vector<double> sorted = found;
+  std::ranges::sort(sorted);
+  const double kept = std::ceil(bench.spec.estimate.keep * static_cast<double>(sorted.size()));
+  data =
+      part([&](std::size_t i) { return found[i] <= sorted[static_cast<std::size_t>(kept) - 1]; });
+}
+
 Record answer_fit(Workbench& bench, const Record& request, const Tick& tick) {
   auto& frame = bench.derived<FrameBench>();
   ConditionalGenerator& generator = frame.generator(request);
-  Record answer = fit_as_requested(generator, bench, request, tick, &frame.subspace());
+  Dataset data = with_losses(dataset_in(request), bench, &frame.subspace());
+  const Seed seed = seed_field(request);
+  if (bench.spec.estimate.keep < 1)
+    keep_least_sensitive(data, generator, bench, seed.child("pilot"), tick);
+  Record answer = fitted(generator, data, seed, tick);
   const auto drawing = static_cast<double>(bench.spec.problem.distributions.size());
   const auto summing = static_cast<double>(frame.rank() * frame.rank());
   answer.emplace("sample_seconds",

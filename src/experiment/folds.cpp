@@ -18,18 +18,12 @@ using statistics::most_folds;
 /// The rows before `end` that are, or are not, in a fold.
 Matrix<double> rows_by_fold(const Matrix<double>& all, std::size_t end, std::size_t fold,
                             bool inside) {
-  Matrix<double> chosen(0, all.columns());
-  for (std::size_t i = 0; i < end; ++i) {
-    if ((i % most_folds == fold) != inside) continue;
-    chosen.resize_rows(chosen.rows() + 1);
-    chosen.set_row(chosen.rows() - 1, all.row(i));
-  }
-  return chosen;
+  return rows_where(all,
+                    [&](std::size_t i) { return i < end && (i % most_folds == fold) == inside; });
 }
 
 Matrix<double> minus(Matrix<double> a, const Matrix<double>& b) {
-  std::ranges::transform(a.values(), b.values(), a.values().begin(), std::minus());
-  return a;
+  return plus(std::move(a), -1, b);
 }
 
 /// Where the tasks of a fold's samples begin, and the last ends. A larger count only adds cuts
@@ -80,12 +74,14 @@ Matrix<double> Folds::means_by_fold(const Matrix<double>& by_solve) {
   return means;
 }
 
-double Folds::rms_halfwidth(const Matrix<double>& by_fold) const {
+double Folds::rms_halfwidth(const Matrix<double>& by_fold,
+                            std::span<const double> allowances) const {
   const statistics::Replicates replicates(count(), run().spec->estimate.confidence);
   const Matrix<double> by_column = algebra::copy_of(algebra::transposed(by_fold));
   std::vector<double> halfwidths(by_column.rows());
   for (std::size_t j = 0; j < halfwidths.size(); ++j) {
-    halfwidths[j] = replicates.halfwidth(by_column.row(j));
+    halfwidths[j] =
+        replicates.halfwidth(by_column.row(j)) + (allowances.empty() ? 0 : allowances[j]);
   }
   return statistics::rms(halfwidths);
 }
@@ -98,12 +94,33 @@ FoldGenerators::FoldGenerators(const Folds& folds, std::string generator)
       generated_(folds.count(), algebra::Covariance(Matrix<double>(1, predictions_.columns()))),
       last_change_(folds.count(), predictions_.columns()) {
   if (!is_none()) fit_and_predict();
+  allow_for_skew();
+}
+
+void FoldGenerators::allow_for_skew() {
+  using algebra::rows_of;
+  using algebra::transposed;
+  constexpr std::size_t block = 64;
+  const statistics::Replicates replicates(folds_->count(), folds_->run().spec->estimate.confidence);
+  const Matrix<double>& solutions = folds_->data().solutions;
+  const Matrix<double> predicted = leading_columns(predictions_, folds_->frame().rank());
+  for (std::size_t first = 0; first < solutions.columns(); first += block) {
+    // g - u, but for a constant.
+    const std::size_t count = std::min(block, solutions.columns() - first);
+    Matrix<double> residuals = algebra::copy_of(rows_of(transposed(solutions), first, count));
+    if (!is_none()) {
+      algebra::multiply(residuals, rows_of(transposed(folds_->frame().basis()), first, count),
+                        transposed(predicted), -1);
+    }
+    for (std::size_t j = 0; j < count; ++j)
+      allowances_.push_back(replicates.allowance(residuals.row(j)));
+  }
 }
 
 std::string FoldGenerators::fit_key(std::size_t fold) const {
-  return std::format("{}/model/{}/{:016x}/{}/{}", folds_->set().name, generator_,
+  return std::format("{}/model/{}/{:016x}/{}/{}/{}", folds_->set().name, generator_,
                      folds_->run().spec->hash("generator." + generator_ + '.'),
-                     folds_->coordinates().rows(), fold);
+                     folds_->run().spec->estimate.keep, folds_->coordinates().rows(), fold);
 }
 
 std::string FoldGenerators::sample_key(std::size_t fold, const std::string& which) const {
@@ -141,7 +158,8 @@ Step FoldGenerators::fit_step(std::size_t fold) const {
   return {.stage = training_stage,
           .seconds = 1e-8 * std::pow(static_cast<double>(training), 3),
           .key = [key = fit_key(fold)](std::size_t) { return key; },
-          .request = request};
+          .request = request,
+          .on_gpu = folds_->run().spec->trains_on_gpu(generator_)};
 }
 
 Step FoldGenerators::prediction_step(std::size_t fold) const {
@@ -245,11 +263,12 @@ double FoldGenerators::halfwidth() const {
   Matrix<double> generated(folds_->count(), predictions_.columns());
   for (std::size_t k = 0; k < generated.rows(); ++k) generated.set_row(k, generated_[k].mean());
   return folds_->rms_halfwidth(
-      solution_means_minus(minus(Folds::means_by_fold(predictions_), generated)));
+      solution_means_minus(minus(Folds::means_by_fold(predictions_), generated)), allowances_);
 }
 
 double FoldGenerators::halfwidth_from_solves() const {
-  return folds_->rms_halfwidth(solution_means_minus(Folds::means_by_fold(predictions_)));
+  return folds_->rms_halfwidth(solution_means_minus(Folds::means_by_fold(predictions_)),
+                               allowances_);
 }
 
 double FoldGenerators::halfwidth_from_generated() const {

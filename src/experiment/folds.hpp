@@ -34,8 +34,10 @@ class Folds {
   /// A row for each fold: the mean of its rows of `by_solve`.
   static Matrix<double> means_by_fold(const Matrix<double>& by_solve);
 
-  /// The half-width of the mean of a row for each fold, as an RMS over the columns.
-  double rms_halfwidth(const Matrix<double>& by_fold) const;
+  /// The half-width of the mean of a row for each fold, as an RMS over the columns. Each column
+  /// may have an allowance for skew.
+  double rms_halfwidth(const Matrix<double>& by_fold,
+                       std::span<const double> allowances = {}) const;
 
  private:
   SolveSet set_;
@@ -94,6 +96,7 @@ class FoldGenerators {
   Step fit_step(std::size_t fold) const;
   Step prediction_step(std::size_t fold) const;
   void fit_and_predict();
+  void allow_for_skew();
 
   /// The fold means of u minus the fields of these samples, a row for each fold.
   Matrix<double> solution_means_minus(const Matrix<double>& samples) const;
@@ -102,6 +105,7 @@ class FoldGenerators {
   std::string generator_;
   double sample_seconds_ = 0;
   Matrix<double> predictions_;
+  std::vector<double> allowances_;  // at each node
   std::size_t generated_each_ = 0;
   std::vector<algebra::Covariance> generated_;
   Matrix<double> last_change_;  // of each fold's mean sample, over the later half of its samples

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "experiment/distance_tasks.hpp"
 #include "experiment/generators.hpp"
+#include "experiment/residuals.hpp"
 #include "reduced/on_components.hpp"
 #include "statistics/moments.hpp"
 #include "transport/fields.hpp"
@@ -15,13 +16,15 @@ namespace ensgen::experiment {
 namespace {
 
 Record answer_fit(Workbench& bench, const Record& request, const Tick& tick) {
-  const auto generator = generator_named(bench.spec, field<std::string>(request, "generator"));
-  return fit_as_requested(*generator, bench, request, tick);
+  const auto generator = generator_named(bench.spec, field<std::string>(request, "generator"),
+                                         *bench.problem, bench.gpu);
+  return fitted(*generator, with_losses(dataset_in(request), bench), seed_field(request), tick);
 }
 
 Record answer_generate(Workbench& bench, const Record& request, const Tick& tick) {
   constexpr std::size_t block_size = 128;
-  const auto generator = generator_named(bench.spec, field<std::string>(request, "generator"));
+  const auto generator = generator_named(bench.spec, field<std::string>(request, "generator"),
+                                         *bench.problem, bench.gpu);
   generator->load(subrecord(request, "model"));
   const std::size_t count = count_field(request, "count");
   const std::size_t repetitions = count_field(request, "repetitions");
@@ -52,20 +55,32 @@ Record answer_generate(Workbench& bench, const Record& request, const Tick& tick
 
 }  // namespace
 
-Record fit_as_requested(Generator& generator, const Workbench& bench, const Record& request,
-                        const Tick& tick, const algebra::Subspace* frame) {
-  Dataset data{field<Matrix<double>>(request, "parameters"),
-               field<Matrix<double>>(request, "solutions")};
+Dataset dataset_in(const Record& request) {
+  return {field<Matrix<double>>(request, "parameters"),
+          field<Matrix<double>>(request, "solutions")};
+}
+
+Dataset with_losses(Dataset data, const Workbench& bench, const algebra::Subspace* frame) {
+  Matrix<double> deviations = data.solutions;
+  const Matrix<double> mean(1, deviations.columns(), centre(deviations));
+  const std::size_t values = deviations.rows() * bench.problem->coordinates().rows();
+  const double spread = std::sqrt(algebra::dot(deviations.values(), deviations.values()) /
+                                  static_cast<double>(values));
   // In units of the spread, as the squared error is, so that one β suits data of any scale.
-  data.transport_loss = [&](double mass_weight, double tolerance) {
-    const double spread = std::sqrt(algebra::total_variance(data.solutions) /
-                                    static_cast<double>(bench.problem->coordinates().rows()));
+  data.transport_loss = [&bench, spread](double mass_weight, double tolerance) {
     return transport::transport_loss(bench.spec.problem.side, spread > 0 ? spread : 1, mass_weight,
                                      tolerance);
   };
-  if (frame != nullptr) data.transport_loss = reduced::in_coordinates(data.transport_loss, *frame);
+  data.unsolved = [&bench, frame, mean](Seed seed) {
+    return unsolved_of(bench, (frame != nullptr ? frame->lift(mean) : mean).values(), seed);
+  };
+  if (frame != nullptr) reduced::restate_losses(data, *frame);
+  return data;
+}
+
+Record fitted(Generator& generator, const Dataset& data, Seed seed, const Tick& tick) {
   Record answer;
-  nest(answer, "history", generator.fit(data, seed_field(request), tick));
+  nest(answer, "history", generator.fit(data, seed, tick));
   nest(answer, "model", generator.save());
   return answer;
 }

@@ -12,9 +12,14 @@ namespace ensgen::experiment {
 /// Answered with the groups "model", as the generator saves it, and "history".
 Record fit_request(const std::string& generator, Dataset data, Seed seed);
 
-/// The answer to such a request. With a frame, its solutions are coordinates in that.
-Record fit_as_requested(Generator& generator, const Workbench& bench, const Record& request,
-                        const Tick& tick, const algebra::Subspace* frame = nullptr);
+Dataset dataset_in(const Record& request);
+
+/// Adds the losses that some generators train with. With a frame, the solutions are coordinates in
+/// that. The bench and the frame must outlive the losses.
+Dataset with_losses(Dataset data, const Workbench& bench, const algebra::Subspace* frame = nullptr);
+
+/// The answer to such a request.
+Record fitted(Generator& generator, const Dataset& data, Seed seed, const Tick& tick);
 
 /// Draws `repetitions` ensembles of `count` samples from a saved model, a block at a time.
 /// Answered with "mean" and "std", a row for each ensemble, and any "quantities" of the study.

@@ -27,33 +27,33 @@ const neural::Module& neural_module() {
   return *module;
 }
 
-std::unique_ptr<Generator> make(const neural::BetaVaeOptions& options) {
-  return neural_module().beta_vae(options);
-}
-
-std::unique_ptr<ConditionalGenerator> make(const neural::CvaeOptions& options,
-                                           const Conditions& conditions) {
-  return reduced::on_components(neural_module().cvae(options), options.rank, conditions);
-}
-
-template <class Options>
-std::unique_ptr<ConditionalGenerator> make(const Options& options, const Conditions& conditions) {
-  return reduced::make_generator(options, conditions);
-}
-
 }  // namespace
 
-std::unique_ptr<Generator> generator_named(const Case& spec, const std::string& name) {
-  return std::visit([](const auto& options) { return make(options); }, spec.generators.at(name));
+std::unique_ptr<LatentGenerator> generator_named(const Case& spec, const std::string& name,
+                                                 const Problem& problem, std::optional<int> gpu) {
+  const GeneratorOptions& options = spec.generators.at(name);
+  if (const auto* network = std::get_if<neural::Options>(&options)) {
+    return reduced::on_components(neural_module().generator(*network, {spec.problem.side, gpu}),
+                                  network->components(problem.coordinates().rows()));
+  }
+  return reduced::make_generator(std::get<reduced::PcaOptions>(options));
 }
 
 std::unique_ptr<ConditionalGenerator> conditional_named(const Case& spec, const std::string& name,
-                                                        const Conditions& conditions) {
-  return std::visit([&](const auto& options) { return make(options, conditions); },
-                    spec.conditional_generators.at(name));
+                                                        const Conditions& conditions,
+                                                        std::optional<int> gpu) {
+  const auto make = [&]<class Options>(const Options& options) {
+    if constexpr (std::is_same_v<Options, neural::Options>) {
+      return reduced::on_components(neural_module().regressor(options, {.gpu = gpu}),
+                                    options.components(conditions.outputs), conditions);
+    } else {
+      return reduced::make_generator(options, conditions);
+    }
+  };
+  return std::visit(make, spec.conditional_generators.at(name));
 }
 
-Conditions conditions_in(const algebra::Subspace& frame, const Case& spec, const Problem& problem) {
+Conditions conditions_in(const algebra::Subspace* frame, const Case& spec, const Problem& problem) {
   const auto draw = [&spec](std::size_t count, Seed seed) {
     return sampling::draw(spec.problem.distributions, spec.estimate.generated_design, seed, 0,
                           count);
@@ -62,9 +62,11 @@ Conditions conditions_in(const algebra::Subspace& frame, const Case& spec, const
     return sampling::standardise(spec.problem.distributions, std::move(parameters));
   };
   const auto made = std::make_shared<std::map<std::size_t, std::shared_ptr<LinearOperator>>>();
-  const auto linear_operator = [&frame, &problem, made](std::size_t terms) {
+  const auto linear_operator = [frame, &problem, made](std::size_t terms) {
     std::shared_ptr<LinearOperator>& framed = (*made)[terms];
-    if (!framed) framed = reduced::in_frame(problem.linear_operator(terms), frame);
+    if (framed) return framed;
+    framed = problem.linear_operator(terms);
+    if (frame != nullptr) framed = reduced::in_frame(framed, *frame);
     return framed;
   };
   return {.outputs = problem.coordinates().rows(),

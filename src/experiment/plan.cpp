@@ -82,7 +82,8 @@ void Plan::start(Node& node) {
        .holds_up = chain_after(node),
        .request = [&node](std::size_t i) { return encode(node.step.request(node.missing[i])); },
        .collect = collect,
-       .advance = advance});
+       .advance = advance,
+       .on_gpu = node.step.on_gpu});
 }
 
 }  // namespace ensgen::experiment

@@ -31,6 +31,8 @@ struct Step {
   std::function<Record(std::size_t task)> request;
   /// How much a task counts for in its stage.
   std::function<std::size_t(std::size_t task)> units = [](std::size_t) { return 1; };
+  /// See farm::Job.
+  bool on_gpu = false;
 };
 
 /// Brings a journal up to date. Tasks that it lacks go to the farm, and each answer is saved as it

@@ -30,7 +30,8 @@ RunFolder::RunFolder(const Invocation& invocation, const std::string& command, c
 
 std::vector<std::filesystem::path> RunFolder::files_in(const std::filesystem::path& folder) {
   return {folder / "errors.csv", folder / "statistics.csv", folder / "quantities.csv",
-          folder / "results.h5", folder / "summary.json"};
+          folder / "results.h5", folder / "summary.json",   folder / "trials.csv",
+          folder / "tuned.toml"};
 }
 
 std::filesystem::path RunFolder::journal_path() const {

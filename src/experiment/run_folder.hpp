@@ -24,6 +24,8 @@ class RunFolder {
   std::filesystem::path errors() const { return path_ / "errors.csv"; }
   std::filesystem::path statistics() const { return path_ / "statistics.csv"; }
   std::filesystem::path quantities() const { return path_ / "quantities.csv"; }
+  std::filesystem::path trials() const { return path_ / "trials.csv"; }
+  std::filesystem::path tuned() const { return path_ / "tuned.toml"; }
   std::filesystem::path results() const { return path_ / "results.h5"; }
   std::filesystem::path summary() const { return path_ / "summary.json"; }
 

@@ -88,8 +88,11 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   const auto solution = [&](std::size_t row) {
     return field<std::vector<double>>(journal.read(key(row)), "solution");
   };
+  const auto given = [&](std::size_t row) {
+    return std::vector(parameters.row(row).begin(), parameters.row(row).end());
+  };
   output.write(problem->coordinates(), {parameters.rows(), nodes, solution},
-               {{"parameters", parameters}, {"case", spec.resolved}});
+               {parameters.rows(), parameters.columns(), given}, {{"case", spec.resolved}});
   std::filesystem::remove(journal_path);
   std::cout << std::format("Wrote {} solutions of {} nodes to {}\n", parameters.rows(), nodes,
                            invocation.out.string());

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "experiment/commands.hpp"
+#include "experiment/gpus.hpp"
 #include "experiment/run_folder.hpp"
 #include "experiment/study_errors.hpp"
 #include "experiment/study_output.hpp"
@@ -17,6 +18,7 @@ void study(const Invocation& invocation, farm::Farm& farm) {
   const Stopwatch clock;
   const Case spec = read_case(invocation);
   const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
+  check_device(spec, farm);
   check_quantities(spec, *problem);
   RunFolder folder(invocation, "study", spec);
 

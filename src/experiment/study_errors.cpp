@@ -6,6 +6,7 @@
 #include <format>
 
 #include "experiment/distance_tasks.hpp"
+#include "experiment/residuals.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -38,6 +39,13 @@ Errors compare(std::span<const double> mean, std::span<const double> deviation,
   return {.mean_error = rms_distance(mean, reference.mean),
           .std_error = rms_distance(deviation, reference.deviation),
           .spread_ratio = spread == true_spread ? 1 : spread / true_spread};
+}
+
+/// A training may blow up without reaching infinity.
+bool has_diverged(const Errors& errors) {
+  constexpr double wildest_ratio = 10;
+  return !std::isfinite(errors.mean_error + errors.std_error) ||
+         (std::isfinite(errors.spread_ratio) && errors.spread_ratio > wildest_ratio);
 }
 
 /// A task for each contestant, so each distance is solved on one rank.
@@ -76,15 +84,38 @@ void add_distances(const StudyWork& work, StudyErrors& errors) {
   }
 }
 
+void add_residuals(const StudyWork& work, StudyErrors& errors) {
+  const Run& run = work.run();
+  std::vector<ModelId> models = work.contestants();
+  std::erase_if(models, [&](const ModelId& model) { return !work.has_model(model); });
+  if (models.empty()) return;
+  const auto key = [&](const ModelId& model) { return "residual/" + work.identity(model); };
+  const auto request = [&](std::size_t i) {
+    return residual_request(models[i].generator, work.saved(models[i]),
+                            run.spec->seed.child("residual"));
+  };
+  run.plan->add({.stage = "residuals",
+                 .count = models.size(),
+                 .seconds = 2e-5 * static_cast<double>(run.outputs()),
+                 .key = [&](std::size_t i) { return key(models[i]); },
+                 .request = request});
+  run.plan->run();
+  for (EnsembleErrors& row : errors.ensembles) {
+    if (!work.has_model(row.model)) continue;
+    row.errors.residual = field<double>(run.journal->read(key(row.model)), "residual");
+  }
+}
+
 std::vector<SizeErrors> by_size(const std::vector<EnsembleErrors>& ensembles) {
   constexpr std::array measures{&Errors::mean_error, &Errors::std_error, &Errors::spread_ratio,
-                                &Errors::w1_mean,    &Errors::w1_scalar, &Errors::w1_pair};
+                                &Errors::w1_mean,    &Errors::w1_scalar, &Errors::w1_pair,
+                                &Errors::residual};
   std::vector<SizeErrors> groups;
   for (const auto& [model, repetition, errors] : ensembles) {
     if (model.dataset == 1 && repetition == 1) groups.push_back({model.generator, model.size});
     SizeErrors& group = groups.back();
     ++group.ensembles;
-    if (!std::isfinite(errors.mean_error + errors.std_error)) {
+    if (has_diverged(errors)) {
       ++group.diverged;
       continue;
     }
@@ -111,6 +142,7 @@ StudyErrors gather_errors(const StudyWork& work) {
     }
   }
   if (work.study().w1) add_distances(work, result);
+  add_residuals(work, result);
   result.sizes = by_size(result.ensembles);
   return result;
 }

@@ -22,6 +22,8 @@ struct Errors {
   double std_error = 0;
   /// The RMS standard deviation over the reference's: 1 is right, and 0 is a collapse.
   double spread_ratio = 0;
+  /// Of the PDE, for a few of the model's samples. Solves have none.
+  double residual = 0;
   // The W1 distances of the mean, of the first quantity and of the pair, where they are wanted.
   double w1_mean = 0;
   double w1_scalar = 0;

@@ -15,11 +15,12 @@ constexpr double collapse_ratio = 0.25;
 
 using Measure = std::pair<std::string, double Errors::*>;
 
-std::vector<Measure> distances_of(const StudyCase& study) {
+std::vector<Measure> further_measures(const StudyCase& study) {
   std::vector<Measure> all{{"w1_mean", &Errors::w1_mean},
                            {"w1_scalar", &Errors::w1_scalar},
                            {"w1_pair", &Errors::w1_pair}};
   all.resize(study.w1 ? 1 + study.quantities.size() : 0);
+  all.emplace_back("residual", &Errors::residual);
   return all;
 }
 
@@ -37,7 +38,7 @@ store::Table errors_table(const StudyCase& study, const StudyErrors& errors) {
       column("std_error", [](Row row) { return row.errors.std_error; }),
       column("w1_mean", [](Row) { return std::string(); }),
       column("spread_ratio", [](Row row) { return row.errors.spread_ratio; })};
-  for (const Measure& distance : distances_of(study)) {
+  for (const Measure& distance : further_measures(study)) {
     auto place = std::ranges::find(table, distance.first, &store::Column::name);
     if (place == table.end()) place = table.emplace(place);
     *place = column(distance.first, [&](Row row) { return row.errors.*distance.second; });
@@ -92,7 +93,7 @@ void write_study_summary(const std::filesystem::path& path, const StudyCase& stu
                                  {"std_error", row.errors.std_error},
                                  {"spread_ratio", row.errors.spread_ratio},
                                  {"ensembles_diverged", row.diverged}});
-    for (const auto& [name, distance] : distances_of(study)) {
+    for (const auto& [name, distance] : further_measures(study)) {
       summary["errors"].back()[name] = row.errors.*distance;
     }
   }
@@ -102,7 +103,7 @@ void write_study_summary(const std::filesystem::path& path, const StudyCase& stu
 void print_errors(std::ostream& out, const StudyCase& study, const StudyErrors& errors) {
   out << std::format("{:<17}{:>9}{:>13}{:>13}{:>15}", "generator", "N", "mean error", "std error",
                      "spread ratio");
-  for (const auto& [name, distance] : distances_of(study)) out << std::format("{:>12}", name);
+  for (const auto& [name, distance] : further_measures(study)) out << std::format("{:>12}", name);
   out << '\n';
   for (const SizeErrors& row : errors.sizes) {
     std::string remark = row.errors.spread_ratio < collapse_ratio ? "  collapsed" : "";
@@ -112,7 +113,7 @@ void print_errors(std::ostream& out, const StudyCase& study, const StudyErrors& 
     }
     out << std::format("{:<17}{:>9}{:>13.2e}{:>13.2e}{:>15.3g}", row.generator, row.size,
                        row.errors.mean_error, row.errors.std_error, row.errors.spread_ratio);
-    for (const auto& [name, distance] : distances_of(study)) {
+    for (const auto& [name, distance] : further_measures(study)) {
       out << std::format("{:>12.2e}", row.errors.*distance);
     }
     out << remark << '\n';

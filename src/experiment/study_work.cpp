@@ -121,6 +121,12 @@ std::string StudyWork::identity(const ModelId& contestant) const {
                      run_.spec->hash("generator."));
 }
 
+bool StudyWork::has_model(const ModelId& contestant) const {
+  const auto found = estimates_.find(contestant.group());
+  return found != estimates_.end() ? !found->second.second.empty()
+                                   : run_.spec->generators.contains(contestant.generator);
+}
+
 Record StudyWork::saved(const ModelId& contestant) const {
   if (const auto found = estimates_.find(contestant.group()); found != estimates_.end()) {
     return found->second.second;
@@ -205,7 +211,7 @@ std::string StudyWork::ensembles_key(const ModelId& model) const {
 void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
   Plan& plan = *run_.plan;
   const StudyCase& study = run_.spec->study;
-  const auto generator = generator_named(*run_.spec, model.generator);
+  const auto generator = generator_named(*run_.spec, model.generator, *run_.problem);
   const Seed seed =
       run_.spec->seed.child("model").child(model.generator).child(model.size).child(model.dataset);
 
@@ -222,7 +228,8 @@ void StudyWork::add_model(const ModelId& model, Plan::StepId dataset) const {
       plan.add({.stage = training_stage,
                 .seconds = generator->fit_seconds(model.size, run_.outputs()),
                 .key = [this, model](std::size_t) { return fit_key(model); },
-                .request = request_fit},
+                .request = request_fit,
+                .on_gpu = run_.spec->trains_on_gpu(model.generator)},
                dataset);
   plan.add(
       {.stage = "ensembles",

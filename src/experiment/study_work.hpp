@@ -42,6 +42,8 @@ class StudyWork {
   /// Names all that those ensembles depend on.
   std::string identity(const ModelId& contestant) const;
 
+  bool has_model(const ModelId& contestant) const;
+
   /// Its fitted model, if it has one.
   Record saved(const ModelId& contestant) const;
 

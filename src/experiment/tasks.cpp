@@ -8,7 +8,9 @@
 #include "experiment/distance_tasks.hpp"
 #include "experiment/fold_tasks.hpp"
 #include "experiment/generator_tasks.hpp"
+#include "experiment/residuals.hpp"
 #include "experiment/statistic_tasks.hpp"
+#include "experiment/trial_tasks.hpp"
 #include "fem/session.hpp"
 #include "statistics/moments.hpp"
 
@@ -57,9 +59,10 @@ Record answer_moments(Workbench& bench, const Record& request, const Tick& tick)
 }
 
 struct Rank {
-  explicit Rank(const Record& briefing)
+  Rank(const Record& briefing, std::optional<int> gpu)
       : session(field<std::string>(briefing, "petsc")),
         bench{.spec = read_case(field<std::string>(briefing, "case"), "the resolved case")} {
+    if (bench.spec.device != Device::cpu) bench.gpu = gpu;
     bench.problem = bench.spec.problem.make(count_field(briefing, "solves"));
   }
 
@@ -75,14 +78,16 @@ Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t p
                  {"solves", narrow<std::int64_t>(planned_solves)}});
 }
 
-farm::Work make_work(const Bytes& briefing) {
+farm::Work make_work(const Bytes& briefing, std::optional<int> gpu) {
   Handlers handlers{{"solve", answer_solve}, {"moments", answer_moments}};
   handlers.merge(generator_handlers());
   handlers.merge(distance_handlers());
+  handlers.merge(residual_handlers());
+  handlers.merge(trial_handlers());
   handlers.merge(fold_handlers());
   handlers.merge(statistic_handlers());
-  return [rank = std::make_shared<Rank>(decode(briefing)), handlers](const Bytes& bytes,
-                                                                     const Tick& tick) {
+  return [rank = std::make_shared<Rank>(decode(briefing), gpu), handlers](const Bytes& bytes,
+                                                                          const Tick& tick) {
     Record request = decode(bytes);
     if (!request.contains("task")) {  // Shared values name none.
       rank->bench.from_shared.reset();

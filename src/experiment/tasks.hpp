@@ -21,6 +21,8 @@ namespace ensgen::experiment {
 struct Workbench {
   Case spec;
   std::unique_ptr<Problem> problem;
+  /// The one that this rank trains on.
+  std::optional<int> gpu;
   /// What the master last shared.
   Record shared;
   std::any from_shared;
@@ -57,7 +59,7 @@ using Handlers = std::map<std::string, Handler>;
 Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t planned_solves);
 
 /// Work that answers every kind of task.
-farm::Work make_work(const Bytes& briefing);
+farm::Work make_work(const Bytes& briefing, std::optional<int> gpu);
 
 /// Answered with "parameters" and "solution".
 Record solve_request(std::span<const double> parameters);

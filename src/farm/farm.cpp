@@ -1,5 +1,6 @@
 #include "farm/farm.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -47,10 +48,13 @@ struct Remote {
 
 class Farm::State {
  public:
-  State(int ranks, MakeWork make_work)
-      : ranks_(ranks), make_work_(std::move(make_work)), schedule_(ranks) {
+  State(const World& world, MakeWork make_work)
+      : ranks_(world.size()),
+        gpus_(world.gpus()),
+        make_work_(std::move(make_work)),
+        schedule_(ranks_) {
     computer_ = std::jthread([this] { compute(); });
-    if (ranks > 1) dispatcher_ = std::jthread([this] { dispatch_or_abort(); });
+    if (ranks_ > 1) dispatcher_ = std::jthread([this] { dispatch_or_abort(); });
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -69,7 +73,12 @@ class Farm::State {
     });
   }
 
+  std::size_t gpu_ranks() const {
+    return gpus_.size() - std::ranges::count(gpus_, std::optional<int>());
+  }
+
   void submit(Job job) {
+    job.on_gpu = job.on_gpu && gpu_ranks() > 0;
     update([&] { schedule_.add(std::move(job)); });
   }
 
@@ -112,8 +121,9 @@ class Farm::State {
   void fail(std::exception_ptr error) {
     if (!failure_) failure_ = std::move(error);
   }
-  bool can_assign() const {
-    return running_ && !failure_ && !schedule_.empty() && backlog_ < backlog_limit;
+  bool can_assign(int rank) const {
+    return running_ && !failure_ && schedule_.has_work(gpus_[rank].has_value()) &&
+           backlog_ < backlog_limit;
   }
 
   bool failed() {
@@ -134,12 +144,12 @@ class Farm::State {
     return arrival;
   }
 
-  std::optional<Assignment> try_assign() {
+  std::optional<Assignment> try_assign(int rank) {
     Assignment assignment;
     {
       const std::scoped_lock lock(mutex_);
-      if (!can_assign()) return std::nullopt;
-      assignment.batch = schedule_.take();
+      if (!can_assign(rank)) return std::nullopt;
+      assignment.batch = schedule_.take(gpus_[rank].has_value());
       ++assigned_;
     }
     try {
@@ -183,10 +193,10 @@ class Farm::State {
     while (true) {
       {
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, [&] { return closing_ || can_assign(); });
+        changed_.wait(lock, [&] { return closing_ || can_assign(0); });
         if (closing_) return;
       }
-      std::optional<Assignment> assignment = try_assign();
+      std::optional<Assignment> assignment = try_assign(0);
       if (!assignment) continue;
       if (!worker) worker.emplace(make_work_, briefing_);
       if (std::exchange(shares_seen, shares_) != shares_) worker->share(shared_);
@@ -203,7 +213,7 @@ class Farm::State {
       if (cancel && !std::exchange(remote.cancelled, true)) mailbox.send(rank, Tag::cancel);
       return;
     }
-    remote.assignment = try_assign();
+    remote.assignment = try_assign(rank);
     if (!remote.assignment) return;
     remote.cancelled = false;
     if (!std::exchange(remote.briefed, true)) mailbox.send(rank, Tag::briefing, briefing_);
@@ -245,6 +255,7 @@ class Farm::State {
   }
 
   int ranks_;
+  std::vector<std::optional<int>> gpus_;
   MakeWork make_work_;
   // These three change only while no task is assigned.
   Bytes briefing_;
@@ -267,11 +278,12 @@ class Farm::State {
 };
 
 Farm::Farm(const World& world, MakeWork make_work)
-    : state_(std::make_unique<State>(world.size(), std::move(make_work))) {}
+    : state_(std::make_unique<State>(world, std::move(make_work))) {}
 Farm::~Farm() = default;
 
 void Farm::brief(Bytes briefing) { state_->brief(std::move(briefing)); }
 void Farm::share(Bytes request) { state_->share(std::move(request)); }
+std::size_t Farm::gpu_ranks() const { return state_->gpu_ranks(); }
 void Farm::submit(Job job) { state_->submit(std::move(job)); }
 void Farm::run() { state_->run(); }
 

@@ -27,6 +27,8 @@ class Farm {
   /// carries what many tasks have in common. Call it between runs; it replaces any earlier one.
   void share(Bytes request);
 
+  std::size_t gpu_ranks() const;
+
   void submit(Job job);
 
   /// Returns when every job is collected. After the first exception, on any rank or in a callback,

@@ -8,15 +8,17 @@ namespace ensgen::farm {
 void Schedule::add(Job job) {
   if (job.count == 0) return;
   const double urgency = job.seconds + job.holds_up;
-  waiting_.emplace(urgency, std::make_shared<Ticket>(Ticket{std::move(job)}));
+  Queue& waiting = job.on_gpu ? on_gpu_ : anywhere_;
+  waiting.emplace(urgency, std::make_shared<Ticket>(Ticket{std::move(job)}));
 }
 
-Batch Schedule::take() {
-  const std::shared_ptr<Ticket> ticket = waiting_.begin()->second;
+Batch Schedule::take(bool for_gpu) {
+  Queue& waiting = for_gpu && !on_gpu_.empty() ? on_gpu_ : anywhere_;
+  const std::shared_ptr<Ticket> ticket = waiting.begin()->second;
   const std::size_t fair_share = (ticket->job.count - ticket->next) / (2 * ranks_);
   Batch batch{ticket, ticket->next, std::clamp<std::size_t>(fair_share, 1, ticket->batch_size)};
   ticket->next += batch.count;
-  if (ticket->next == ticket->job.count) waiting_.erase(waiting_.begin());
+  if (ticket->next == ticket->job.count) waiting.erase(waiting.begin());
   return batch;
 }
 

@@ -32,17 +32,24 @@ class Schedule {
   explicit Schedule(int ranks) : ranks_(ranks) {}
 
   void add(Job job);
-  bool empty() const { return waiting_.empty(); }
-  void clear() { waiting_.clear(); }
+  bool empty() const { return !has_work(true); }
+  void clear() {
+    anywhere_.clear();
+    on_gpu_.clear();
+  }
 
-  /// The schedule must not be empty.
-  Batch take();
+  bool has_work(bool for_gpu) const { return !anywhere_.empty() || (for_gpu && !on_gpu_.empty()); }
+
+  /// There must be work for such a rank. One with a GPU first takes what no other can.
+  Batch take(bool for_gpu = false);
 
   static void observe(const Batch& batch, double seconds);
 
  private:
   std::size_t ranks_;
-  std::multimap<double, std::shared_ptr<Ticket>, std::greater<>> waiting_;
+  using Queue = std::multimap<double, std::shared_ptr<Ticket>, std::greater<>>;
+  Queue anywhere_;
+  Queue on_gpu_;
 };
 
 }  // namespace ensgen::farm

@@ -29,6 +29,9 @@ struct Job {
   std::function<void(std::size_t task, Bytes answer)> collect;
   /// Optional, and on that thread too: more work is done, part of a task included.
   std::function<void(double tasks, double seconds)> advance;
+
+  /// Whether only ranks with a GPU may take it, if there are any.
+  bool on_gpu = false;
 };
 
 }  // namespace ensgen::farm

@@ -7,10 +7,14 @@
 #include <charconv>
 #include <cstdlib>
 #include <iostream>
+#include <set>
 #include <stdexcept>
 #include <string_view>
 
 #include <boost/thread/thread_only.hpp>
+
+#include "core/error.hpp"
+#include "farm/protocol.hpp"
 
 namespace ensgen::farm {
 
@@ -35,6 +39,28 @@ World::World() {
   check(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
   check(MPI_Comm_size(node, &ranks_on_this_node_));
   check(MPI_Comm_free(&node));
+  gpus_.resize(size_);
+}
+
+void World::bind_gpus(const std::vector<std::string>& visible) {
+  Bytes ours;
+  put_list(ours, visible);
+  int longest = narrow<int>(ours.size());
+  check(MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
+  ours.resize(longest);
+  Bytes all(ours.size() * size_, '\0');
+  check(
+      MPI_Allgather(ours.data(), longest, MPI_BYTE, all.data(), longest, MPI_BYTE, MPI_COMM_WORLD));
+
+  std::set<std::string> taken;
+  for (int rank = 0; rank < size_; ++rank) {
+    ByteReader reader(std::string_view(all).substr(rank * ours.size()));
+    const std::vector<Bytes> seen = read_list(reader);
+    const auto free =
+        std::ranges::find_if(seen, [&](const Bytes& gpu) { return taken.insert(gpu).second; });
+    gpus_[rank] =
+        free == seen.end() ? std::nullopt : std::optional(narrow<int>(free - seen.begin()));
+  }
 }
 
 World::~World() { MPI_Finalize(); }

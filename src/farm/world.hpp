@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace ensgen::farm {
 
@@ -13,8 +15,18 @@ class World {
   ~World();
 
   int size() const { return size_; }
+  int rank() const { return rank_; }
   bool is_master() const { return rank_ == 0; }
   int ranks_on_this_node() const { return ranks_on_this_node_; }
+
+  /// Collective. Each rank names the GPUs that it sees, and each GPU goes to one rank. In the order
+  /// of the ranks, each takes the first of its own that is still free. So where all see the same,
+  /// the node's k-th rank gets the k-th, and ranks beyond the GPUs get none.
+  void bind_gpus(const std::vector<std::string>& visible);
+
+  /// This rank's, as an index into what it named.
+  std::optional<int> gpu() const { return gpus_[rank_]; }
+  const std::vector<std::optional<int>>& gpus() const { return gpus_; }
 
   /// For a failure of MPI itself, after which no orderly stop is possible.
   [[noreturn]] static void abort(const std::string& message);
@@ -23,6 +35,7 @@ class World {
   int rank_ = 0;
   int size_ = 1;
   int ranks_on_this_node_ = 1;
+  std::vector<std::optional<int>> gpus_;  // of each rank
 };
 
 /// The physical cores of this node, or SLURM's share of them.

@@ -39,6 +39,12 @@ class Piecewise final : public Coefficient {
     return {parameters.begin(), parameters.end()};
   }
 
+  std::vector<double> pull_back(std::span<const double> parameters,
+                                std::vector<double> gradient) const override {
+    std::ranges::transform(gradient, parameters, gradient.begin(), std::divides());
+    return gradient;
+  }
+
   CoefficientMap on(const std::vector<int>& regions) const override {
     return [regions](const Matrix<double>& parameters) {
       Matrix<double> chosen(parameters.rows(), regions.size());
@@ -75,6 +81,12 @@ class Field final : public Coefficient {
       throw InputError("these weights take the coefficient beyond the range of double precision");
     }
     return result;
+  }
+
+  std::vector<double> pull_back(std::span<const double> /*parameters*/,
+                                std::vector<double> gradient) const override {
+    const Matrix<double> column(modes().rows(), 1, std::move(gradient));
+    return algebra::product(algebra::transposed(modes()), column).column(0);
   }
 
   CoefficientMap on(const std::vector<int>& regions) const override {

@@ -31,6 +31,10 @@ class Coefficient {
   /// On every region. Throws InputError unless they are positive and finite.
   virtual std::vector<double> values(std::span<const double> parameters) const = 0;
 
+  /// From a gradient with respect to the logarithms of those values: that to the parameters.
+  virtual std::vector<double> pull_back(std::span<const double> parameters,
+                                        std::vector<double> gradient) const = 0;
+
   /// On just these regions.
   virtual CoefficientMap on(const std::vector<int>& regions) const = 0;
 

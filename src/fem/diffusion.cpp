@@ -6,6 +6,7 @@
 
 #include "fem/projection.hpp"
 #include "fem/quantities.hpp"
+#include "fem/residual.hpp"
 #include "fem/solver.hpp"
 
 namespace ensgen::fem {
@@ -47,6 +48,10 @@ class Diffusion final : public Problem {
 
   std::shared_ptr<LinearOperator> linear_operator(std::size_t terms) const override {
     return make_projection(equation_, coefficient_->patches(terms));
+  }
+
+  std::unique_ptr<Residual> residual() const override {
+    return make_residual(assemble(equation_), *coefficient_);
   }
 
   Quantity quantity(const QuantitySpec& spec) const override {

@@ -21,7 +21,9 @@ Tensor FieldLoss::forward(const Tensor& predicted, const Tensor& target) {
 }
 
 Tensor FieldLoss::backward(double upstream) const {
-  return (gradient_ * (upstream / static_cast<double>(samples_))).expand({samples_, -1});
+  return (gradient_ * (upstream / static_cast<double>(samples_)))
+      .expand({samples_, -1})
+      .contiguous();
 }
 
 }  // namespace ensgen::neural

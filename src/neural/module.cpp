@@ -1,4 +1,4 @@
 #include "neural/module.hpp"
 
 extern "C" [[gnu::visibility("default")]] const ensgen::neural::Module ensgen_neural_module{
-    .beta_vae = ensgen::neural::make_generator, .cvae = ensgen::neural::make_regressor};
+    .generator = ensgen::neural::make_generator, .regressor = ensgen::neural::make_regressor};

@@ -48,17 +48,18 @@ void Parameters::load(const Record& saved) {
   }
 }
 
-Adam::Adam(const Parameters& parameters, double weight_decay)
+Adam::Adam(const Parameters& parameters, double weight_decay, double beta1)
     : flat_(parameters.flat()),
       weight_decay_(weight_decay),
+      beta1_(beta1),
       first_moment_(at::zeros_like(flat_.value)),
       second_moment_(at::zeros_like(flat_.value)),
       steps_(at::zeros({}, flat_.value.options())) {}
 
-void Adam::step(double rate) {
+void Adam::step(const Tensor& rate) {
   steps_.add_(1);
   at::_fused_adam_({flat_.value}, {flat_.gradient}, {first_moment_}, {second_moment_}, {}, {steps_},
-                   rate, /*beta1=*/0.9, /*beta2=*/0.999, weight_decay_, /*eps=*/1e-8,
+                   rate, beta1_, /*beta2=*/0.999, weight_decay_, /*eps=*/1e-8,
                    /*amsgrad=*/false, /*maximize=*/false);
 }
 

@@ -54,13 +54,15 @@ class Parameters {
 /// Adam with PyTorch's defaults, and its weight decay: a term added to the gradient.
 class Adam {
  public:
-  Adam(const Parameters& parameters, double weight_decay);
+  Adam(const Parameters& parameters, double weight_decay, double beta1 = 0.9);
 
-  void step(double rate);
+  /// The rate is a scalar on the device, so that a recorded step can follow a schedule.
+  void step(const Tensor& rate);
 
  private:
   Parameter flat_;
   double weight_decay_;
+  double beta1_;
   Tensor first_moment_;
   Tensor second_moment_;
   Tensor steps_;

@@ -1,14 +1,18 @@
 #include "neural/scaling.hpp"
 
-#include "statistics/moments.hpp"
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace ensgen::neural {
 
 Scaling::Scaling(const Record& saved)
     : offset_(field<std::vector<double>>(saved, "offset")),
-      scale_(field<std::vector<double>>(saved, "scale")) {}
+      scale_(field<std::vector<double>>(saved, "scale")),
+      shift_(saved.contains("shift") ? field<std::vector<double>>(saved, "shift")
+                                     : std::vector<double>()) {}
 
-Record Scaling::save() const { return {{"offset", offset_}, {"scale", scale_}}; }
+Record Scaling::save() const { return {{"offset", offset_}, {"scale", scale_}, {"shift", shift_}}; }
 
 Scaling Scaling::identity(std::size_t outputs) {
   Scaling scaling;
@@ -17,13 +21,19 @@ Scaling Scaling::identity(std::size_t outputs) {
   return scaling;
 }
 
-Scaling Scaling::standardising(const Matrix<double>& solutions) {
-  statistics::Moments moments(solutions.columns());
-  moments.add_rows(solutions);
+Scaling Scaling::standardising(const Matrix<double>& solutions, bool by_largest) {
   Scaling scaling;
-  scaling.offset_ = moments.mean();
-  scaling.scale_ = moments.standard_deviation();
-  const double spread = statistics::rms(scaling.scale_);
+  Matrix<double> deviations = solutions;
+  scaling.offset_ = centre(deviations);
+  std::vector<double>& squares = scaling.scale_;
+  squares.resize(solutions.columns());
+  for (std::size_t i = 0; i < solutions.rows(); ++i) {
+    for (std::size_t j = 0; j < squares.size(); ++j) squares[j] += std::pow(deviations(i, j), 2);
+  }
+  const double typical = by_largest ? std::ranges::max(squares)
+                                    : std::reduce(squares.begin(), squares.end()) /
+                                          static_cast<double>(squares.size());
+  const double spread = std::sqrt(typical / static_cast<double>(solutions.rows() - 1));
   for (double& scale : scaling.scale_) scale = scale > 0 ? spread : 0;
   return scaling;
 }
@@ -40,21 +50,22 @@ Matrix<double> Scaling::to_network(Matrix<double> solutions) const {
 Matrix<double> Scaling::from_network(Matrix<double> values) const {
   for (std::size_t i = 0; i < values.rows(); ++i) {
     for (std::size_t j = 0; j < outputs(); ++j) {
-      values(i, j) = offset_[j] + scale_[j] * values(i, j);
+      values(i, j) = offset_[j] + scale_[j] * values(i, j) + (shift_.empty() ? 0 : shift_[j]);
     }
   }
   return values;
 }
 
-Loss Scaling::for_network(Loss loss) const {
-  return [scaling = *this, loss = std::move(loss)](std::span<const double> predicted,
-                                                   std::span<const double> target,
-                                                   std::span<double> gradient) {
-    const Matrix<double> both = scaling.from_network(stacked(predicted, target));
-    const double value = loss(both.row(0), both.row(1), gradient);
-    for (std::size_t j = 0; j < gradient.size(); ++j) gradient[j] *= scaling.scale_[j];
-    return value;
+void Scaling::shift(std::span<const double> change) { shift_.assign(change.begin(), change.end()); }
+
+Loss Scaling::for_network(Loss loss, Second second) const {
+  const auto lift = [scaling = *this](const Matrix<double>& rows) {
+    return scaling.from_network(rows);
   };
+  const auto pull = [scale = scale_](std::span<const double> outer, std::span<double> inner) {
+    std::ranges::transform(outer, scale, inner.begin(), std::multiplies());
+  };
+  return behind_map(std::move(loss), second, lift, pull);
 }
 
 }  // namespace ensgen::neural

@@ -19,20 +19,25 @@ class Scaling {
 
   /// Subtracts the mean field and divides by one number, the RMS spread, so that squared errors
   /// keep their weights. A node that never varies gets scale 0, and so keeps its exact value.
-  static Scaling standardising(const Matrix<double>& solutions);
+  /// With `by_largest` the number is the largest spread, which a GAN's outputs reach sooner.
+  static Scaling standardising(const Matrix<double>& solutions, bool by_largest = false);
+
+  /// Adds to every solution that comes from the network.
+  void shift(std::span<const double> change);
 
   std::size_t outputs() const { return offset_.size(); }
   Matrix<double> to_network(Matrix<double> solutions) const;
   Matrix<double> from_network(Matrix<double> values) const;
 
   /// A loss between solutions, as one between what the network sees.
-  Loss for_network(Loss loss) const;
+  Loss for_network(Loss loss, Second second = Second::solution) const;
 
   Record save() const;
 
  private:
   std::vector<double> offset_;
   std::vector<double> scale_;
+  std::vector<double> shift_;
 };
 
 }  // namespace ensgen::neural

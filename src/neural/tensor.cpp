@@ -3,6 +3,9 @@
 #include <ATen/Context.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/rand.h>
+#include <ATen/ops/randint.h>
+#include <ATen/ops/randn.h>
 
 #include <algorithm>
 
@@ -33,10 +36,26 @@ at::Generator make_random(Seed seed, at::Device device) {
   return random;
 }
 
+Tensor normal(at::IntArrayRef sizes, const at::Generator& random, at::Device device) {
+  return at::randn(sizes, random, at::device(random.device())).to(device);
+}
+
+Tensor uniform(at::IntArrayRef sizes, const at::Generator& random, at::Device device) {
+  return at::rand(sizes, random, at::device(random.device())).to(device);
+}
+
+Tensor indices(std::int64_t end, std::int64_t count, const at::Generator& random,
+               at::Device device) {
+  return at::randint(end, {count}, random, at::dtype(at::kLong).device(random.device())).to(device);
+}
+
 Tensor& Buffer::shaped(at::IntArrayRef sizes, const Tensor& on_device_of) {
-  if (!tensor_.defined()) tensor_ = at::empty(sizes, on_device_of.options());
-  if (tensor_.sizes() != sizes) tensor_.resize_(sizes);
-  return tensor_;
+  const auto found =
+      std::ranges::find_if(tensors_, [&](const Tensor& t) { return t.sizes() == sizes; });
+  if (found == tensors_.end())
+    return tensors_.emplace_front(at::empty(sizes, on_device_of.options()));
+  tensors_.splice(tensors_.begin(), tensors_, found);
+  return tensors_.front();
 }
 
 FastMode::FastMode() { at::Context::setFlushDenormal(true); }

@@ -4,6 +4,8 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/Tensor.h>
 
+#include <list>
+
 #include "core/matrix.hpp"
 #include "core/seed.hpp"
 
@@ -21,16 +23,23 @@ Matrix<T> to_matrix(const Tensor& tensor);
 /// A random stream of its own, so that nothing depends on LibTorch's global one.
 at::Generator make_random(Seed seed, at::Device device);
 
-/// Memory that is allocated at the first step and reused by the later ones.
+// These draw on the device of `random`, and move the result if that is another.
+Tensor normal(at::IntArrayRef sizes, const at::Generator& random, at::Device device);
+Tensor uniform(at::IntArrayRef sizes, const at::Generator& random, at::Device device);
+Tensor indices(std::int64_t end, std::int64_t count, const at::Generator& random,
+               at::Device device);
+
+/// Memory that is allocated at the first step and reused by the later ones. Each shape has its own,
+/// which never moves, because a recorded CUDA graph holds its address.
 class Buffer {
  public:
   /// Its values are unspecified.
   Tensor& shaped(at::IntArrayRef sizes, const Tensor& on_device_of);
   Tensor& like(const Tensor& other) { return shaped(other.sizes(), other); }
-  Tensor& get() { return tensor_; }
+  Tensor& get() { return tensors_.front(); }
 
  private:
-  Tensor tensor_;
+  std::list<Tensor> tensors_;  // the last used first
 };
 
 /// While it lives, this thread skips autograd's bookkeeping and rounds subnormal numbers to zero.

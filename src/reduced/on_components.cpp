@@ -1,81 +1,163 @@
 #include "reduced/on_components.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace ensgen::reduced {
 namespace {
 
-class OnComponents final : public ConditionalGenerator {
+/// What the two kinds share: a learner behind a subspace.
+template <class Interface, class Inner>
+class Wrapper : public Interface {
  public:
-  OnComponents(std::unique_ptr<Regressor> inner, std::size_t rank, const Conditions& conditions)
-      : ConditionalGenerator(conditions),
-        inner_(std::move(inner)),
-        most_rank_(rank),
-        standardise_(conditions.standardise) {}
+  template <class... Arguments>
+  Wrapper(std::unique_ptr<Inner> wrapped, std::size_t rank, const Arguments&... arguments)
+      : Interface(arguments...), inner(std::move(wrapped)), most_rank(rank) {}
 
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
-    return inner_->fit_seconds(samples, std::min(most_rank_, outputs));
+    const std::size_t operations =
+        most_rank > 0 ? samples * outputs * std::min(samples, outputs) : 0;
+    return 3e-10 * static_cast<double>(operations) + inner->fit_seconds(samples, width(outputs));
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
-    return inner_->sample_seconds(samples, std::min(most_rank_, outputs));
+    return inner->sample_seconds(samples, width(outputs)) +
+           5e-11 * static_cast<double>(samples * outputs * std::min(most_rank, outputs));
   }
 
+ protected:
+  /// Sets the subspace, and returns the dataset in its coordinates.
+  Dataset project(const Dataset& data, double distance) {
+    algebra::Embedding found = algebra::principal_components(data.solutions, most_rank, distance);
+    subspace = std::move(found.subspace);
+    Dataset scores{data.parameters, std::move(found.coordinates), data.transport_loss,
+                   data.unsolved};
+    restate_losses(scores, subspace);
+    return scores;
+  }
+
+  bool has_components() const { return subspace.vectors.rows() > 1; }
+
+  std::unique_ptr<Inner> inner;
+  std::size_t most_rank;
+  algebra::Subspace subspace;
+
+ private:
+  std::size_t width(std::size_t outputs) const {
+    return most_rank > 0 ? std::min(most_rank, outputs) : outputs;
+  }
+};
+
+class Conditional final : public Wrapper<ConditionalGenerator, Regressor> {
+ public:
+  Conditional(std::unique_ptr<Regressor> wrapped, std::size_t rank, const Conditions& conditions)
+      : Wrapper(std::move(wrapped), rank, conditions), standardise_(conditions.standardise) {}
+
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
-    auto [subspace, scores] = algebra::principal_components(data.solutions, most_rank_);
-    decoder_ = std::move(subspace);
-    if (decoder_.rank() == 0) return {};
-    return inner_->fit({standardise_(data.parameters), std::move(scores),
-                        in_coordinates(data.transport_loss, decoder_)},
-                       seed, tick);
+    Dataset scores = project(data, 0);
+    scores.parameters = standardise_(std::move(scores.parameters));
+    scores.unsolved = [this, raw = scores.unsolved](Seed stream) {
+      Unsolved unsolved = raw(stream);
+      unsolved.parameters = standardise_(std::move(unsolved.parameters));
+      return unsolved;
+    };
+    return has_components() ? inner->fit(scores, seed, tick) : Record();
   }
 
   Matrix<double> predict(const Matrix<double>& parameters) override {
-    return decoder_.lift(decoder_.rank() == 0 ? Matrix<double>(parameters.rows(), 0)
-                                              : inner_->predict(standardise_(parameters)));
+    return subspace.lift(has_components() ? inner->predict(standardise_(parameters))
+                                          : Matrix<double>(parameters.rows(), 0));
   }
 
   Record save() const override {
-    Record saved{{"components", decoder_.vectors}};
-    if (decoder_.rank() > 0) nest(saved, "scores", inner_->save());
+    Record saved = has_components() ? inner->save() : Record();
+    saved.emplace("components", subspace.vectors);
     return saved;
   }
 
   void load(const Record& saved) override {
-    decoder_.vectors = field<Matrix<double>>(saved, "components");
-    if (decoder_.rank() > 0) inner_->load(subrecord(saved, "scores"));
+    subspace.vectors = field<Matrix<double>>(saved, "components");
+    if (has_components()) inner->load(saved);
   }
 
  private:
-  std::unique_ptr<Regressor> inner_;
-  std::size_t most_rank_;
   std::function<Matrix<double>(Matrix<double>)> standardise_;
-  algebra::Subspace decoder_;
+};
+
+class Unconditional final : public Wrapper<LatentGenerator, LatentGenerator> {
+ public:
+  using Wrapper::Wrapper;
+
+  Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
+    if (most_rank == 0) return inner->fit(data, seed, tick);
+    const Dataset scores = project(data, 3e-3 * std::sqrt(algebra::total_variance(data.solutions)));
+    return inner->fit(has_components() ? scores : data, seed, tick);
+  }
+
+  std::size_t latent_size() const override { return inner->latent_size(); }
+
+  Matrix<double> sample(std::size_t count, Seed seed) override {
+    return lifted(inner->sample(count, seed));
+  }
+
+  Matrix<double> decode(const Matrix<double>& latent) override {
+    return lifted(inner->decode(latent));
+  }
+
+  std::optional<Matrix<double>> encode(const Matrix<double>& solutions) override {
+    return inner->encode(has_components() ? subspace.coordinates_of(solutions) : solutions);
+  }
+
+  Record save() const override {
+    Record saved = inner->save();
+    if (has_components()) saved.emplace("components", subspace.vectors);
+    return saved;
+  }
+
+  void load(const Record& saved) override {
+    subspace.vectors = saved.contains("components") ? field<Matrix<double>>(saved, "components")
+                                                    : Matrix<double>();
+    inner->load(saved);
+  }
+
+ private:
+  Matrix<double> lifted(Matrix<double> rows) const {
+    return has_components() ? subspace.lift(rows) : std::move(rows);
+  }
 };
 
 }  // namespace
 
-LossMaker in_coordinates(LossMaker make, const algebra::Subspace& subspace) {
-  return [make = std::move(make), &subspace](double mass_weight, double tolerance) -> Loss {
-    return [loss = make(mass_weight, tolerance), &subspace](std::span<const double> predicted,
-                                                            std::span<const double> target,
-                                                            std::span<double> gradient) {
-      const Matrix<double> both = subspace.lift(stacked(predicted, target));
-      std::vector<double> outer(both.columns());
-      const double value = loss(both.row(0), both.row(1), outer);
-      for (std::size_t k = 0; k < gradient.size(); ++k) {
-        gradient[k] = algebra::dot(subspace.vectors.row(k), outer);
+void restate_losses(Dataset& data, const algebra::Subspace& subspace) {
+  const auto restated = [&subspace](Loss loss, Second second) {
+    const auto lift = [&subspace](const Matrix<double>& rows) { return subspace.lift(rows); };
+    const auto pull = [&subspace](std::span<const double> outer, std::span<double> inner) {
+      for (std::size_t k = 0; k < inner.size(); ++k) {
+        inner[k] = algebra::dot(subspace.vectors.row(k), outer);
       }
-      return value;
     };
+    return behind_map(std::move(loss), second, lift, pull);
+  };
+  data.transport_loss = [restated, make = data.transport_loss](double weight, double tolerance) {
+    return restated(make(weight, tolerance), Second::solution);
+  };
+  data.unsolved = [restated, make = data.unsolved](Seed seed) {
+    Unsolved unsolved = make(seed);
+    unsolved.residual = restated(unsolved.residual, Second::label);
+    return unsolved;
   };
 }
 
 std::unique_ptr<ConditionalGenerator> on_components(std::unique_ptr<Regressor> inner,
                                                     std::size_t rank,
                                                     const Conditions& conditions) {
-  return std::make_unique<OnComponents>(std::move(inner), rank, conditions);
+  return std::make_unique<Conditional>(std::move(inner), rank, conditions);
+}
+
+std::unique_ptr<LatentGenerator> on_components(std::unique_ptr<LatentGenerator> inner,
+                                               std::size_t rank) {
+  return std::make_unique<Unconditional>(std::move(inner), rank);
 }
 
 }  // namespace ensgen::reduced

@@ -120,6 +120,10 @@ Matrix<double> draw(std::span<const Distribution> distributions, Design design, 
                      &Distribution::quantile);
 }
 
+Matrix<double> standard_normals(std::size_t rows, std::size_t columns, Seed seed) {
+  return draw(std::vector(columns, standard_normal()), Design::random, seed, 0, rows);
+}
+
 Matrix<double> standardise(std::span<const Distribution> distributions, Matrix<double> parameters) {
   return transformed(std::move(parameters), distributions, &Distribution::standardised);
 }

@@ -37,6 +37,9 @@ Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std:
 Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
                     std::size_t first, std::size_t count);
 
+/// Independent, with a row for each sample.
+Matrix<double> standard_normals(std::size_t rows, std::size_t columns, Seed seed);
+
 /// Maps each column of parameters to one with mean 0 and variance 1.
 Matrix<double> standardise(std::span<const Distribution> distributions, Matrix<double> parameters);
 

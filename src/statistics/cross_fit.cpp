@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <vector>
 
 #include <boost/math/distributions/students_t.hpp>
 
@@ -36,6 +37,24 @@ double Replicates::halfwidth(std::span<const double> replicates) const {
   return factor_ * std::sqrt(squared_standard_error(replicates));
 }
 
+/// Johnson's correction of the t statistic has this form. It is taken several times over, because
+/// a sample shows only part of its law's skew.
+double Replicates::allowance(std::span<const double> residuals) const {
+  const double mean = average(residuals);
+  double largest = 0;
+  for (const double residual : residuals) largest = std::max(largest, std::abs(residual - mean));
+  if (!std::isnormal(largest)) return 0;
+  double squares = 0;
+  double cubes = 0;
+  for (const double residual : residuals) {
+    const double scaled = (residual - mean) * (1 / largest);
+    squares += scaled * scaled;
+    cubes += scaled * scaled * scaled;
+  }
+  return 0.4 * factor_ * factor_ * largest * std::abs(cubes) / squares /
+         static_cast<double>(residuals.size());
+}
+
 MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
                                std::span<const double> variances, const Replicates& replicates) {
   const auto [solved, predicted] = held_out;
@@ -62,11 +81,17 @@ MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> 
   const double mean = average(first);
   const double variance = average(second) - mean * mean + squared_standard_error(first);
   for (std::size_t k = 0; k < folds; ++k) second[k] -= 2 * mean * first[k];
-  const double width = replicates.halfwidth(second);
+  std::vector<double> residuals(solved.size());
+  std::ranges::transform(solved, predicted, residuals.begin(), std::minus());
+  const double mean_halfwidth = replicates.halfwidth(first) + replicates.allowance(residuals);
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
+    residuals[i] *= (solved[i] - centre - mean) + (predicted[i] - centre - mean);
+  }
+  const double width = replicates.halfwidth(second) + replicates.allowance(residuals);
   const auto root = [](double square) { return std::sqrt(std::max(square, 0.0)); };
   const double deviation = root(variance);
   return {.mean = centre + mean,
-          .mean_halfwidth = replicates.halfwidth(first),
+          .mean_halfwidth = mean_halfwidth,
           .deviation = deviation,
           .deviation_halfwidth = std::max(root(std::max(variance, 0.0) + width) - deviation,
                                           deviation - root(variance - width))};

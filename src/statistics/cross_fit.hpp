@@ -26,6 +26,10 @@ class Replicates {
   /// Of their mean.
   double halfwidth(std::span<const double> replicates) const;
 
+  /// What to add to it for the skew of the residuals behind them. A long tail is usually
+  /// underrepresented in a few solves, and then their scatter is too small as well.
+  double allowance(std::span<const double> residuals) const;
+
  private:
   double factor_;
 };

@@ -32,11 +32,12 @@ EnsembleFile::EnsembleFile(std::filesystem::path path) : path_(std::move(path)) 
 }
 
 void EnsembleFile::write(const Matrix<double>& coordinates, const Rows& solutions,
-                         const Record& extra) const {
+                         const Rows& parameters, const Record& extra) const {
   if (is_hdf5_name(path_)) {
     write_hdf5(path_, [&](Hdf5Writer& file) {
       file.write("", extra);
       file.write("", Record{{"coordinates", coordinates}});
+      if (parameters.columns > 0) file.write("parameters", parameters);
       file.write("solutions", solutions);
     });
     return;

@@ -19,8 +19,10 @@ class EnsembleFile {
  public:
   explicit EnsembleFile(std::filesystem::path path);
 
-  /// HDF5 is streamed, and takes `extra` too. CSV needs the whole ensemble in memory.
-  void write(const Matrix<double>& coordinates, const Rows& solutions, const Record& extra) const;
+  /// HDF5 is streamed, and takes any parameters and `extra` too. CSV needs the whole ensemble in
+  /// memory.
+  void write(const Matrix<double>& coordinates, const Rows& solutions, const Rows& parameters,
+             const Record& extra) const;
 
  private:
   std::filesystem::path path_;

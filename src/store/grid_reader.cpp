@@ -79,37 +79,55 @@ bool counts_up(std::span<const std::string_view> cells, std::size_t from) {
   return std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(from++); });
 }
 
-/// Drops the rows above the grid. Returns whether the last of them names a column of row labels.
+bool names_labels(std::string_view cell) {
+  constexpr std::array names{"index", "id", "row", "x", "y"};
+  return std::ranges::count(names, column_name(cell)) > 0;
+}
+
+/// Drops the rows above the grid. Returns whether the last of them shows a column of row labels.
 bool drop_heading(std::vector<Row>& rows, const std::string& file) {
   const std::size_t width = rows.back().cells.size();
   const auto is_heading = [&](const Row& row) {
+    const std::string_view corner = row.cells.front();
     const auto rest = std::span(row.cells).subspan(1);
-    if (is_value(row.cells.front())) return false;
+    if (is_value(corner)) return false;
     return std::ranges::none_of(rest, is_value) || row.cells.size() + 1 < width ||
-           (row.cells.front().empty() && (counts_up(rest, 0) || counts_up(rest, 1)) &&
+           names_labels(corner) ||
+           (corner.empty() && (counts_up(rest, 0) || counts_up(rest, 1)) &&
             !rows.back().cells.front().empty());
   };
   const auto first = std::ranges::find_if_not(rows, is_heading);
-  bool labelled = false;
-  if (first != rows.begin() && std::prev(first)->cells.size() == width && width > 1) {
-    const auto& [header, line] = *std::prev(first);
-    if (column_name(header[0]) == "x" && column_name(header[1]) == "y") {
-      refuse(file, line, "this is a list of points, but a grid has a row of masses for each y");
-    }
-    constexpr std::array label_names{"", "index", "id", "row", "x", "y"};
-    labelled = std::ranges::count(label_names, column_name(header[0])) > 0;
-  }
+  if (first == rows.begin()) return false;
+  const auto [header, line] = *std::prev(first);
   rows.erase(rows.begin(), first);
-  return labelled;
+  if (header.size() == width && width > 1 && column_name(header[0]) == "x" &&
+      column_name(header[1]) == "y") {
+    refuse(file, line, "this is a list of points, but a grid has a row of masses for each y");
+  }
+  Cells column;
+  for (const Row& row : rows) column.push_back(row.cells.front());
+  const bool numbered = column.size() > 1 && (counts_up(column, 0) || counts_up(column, 1));
+  // R leaves the labels' column out of the header.
+  if (header.size() + 1 == width) return numbered && width > 2;
+  return header.size() == width &&
+         (header[0].empty() || names_labels(header[0]) || (numbered && column.size() > 2));
 }
 
-/// pandas numbers the columns so.
+/// pandas and spreadsheets number the columns so.
 void refuse_numbered_header(const std::vector<Row>& rows, const std::string& file) {
+  const auto top = std::span(rows[0].cells).subspan(is_value(rows[0].cells[0]) ? 0 : 1);
+  const bool from_zero = counts_up(top, 0);
+  if (rows.size() < 2 || top.empty() || !(from_zero || counts_up(top, 1))) return;
+  const auto any_below = [&](const auto& test) {
+    return std::any_of(rows.begin() + 1, rows.end(),
+                       [&](const Row& row) { return std::ranges::any_of(row.cells, test); });
+  };
   const auto has_fraction = [](auto cell) { return cell.find_first_of(".,e") != cell.npos; };
-  if (rows.size() > 1 && rows[0].cells.size() > 2 && counts_up(rows[0].cells, 0) &&
-      std::ranges::any_of(rows[1].cells, has_fraction)) {
+  const bool other_style = any_below([](auto cell) { return cell.ends_with(".0"); }) ||
+                           (top.size() > 1 && !any_below(std::not_fn(has_fraction)));
+  if (other_style || (from_zero && top.size() > 2 && !counts_up(rows[1].cells, top.size()))) {
     refuse(file, rows[0].line,
-           "0, 1, 2, ... may be masses or a header; delete the row, or write its 0 as 0.0");
+           "numbers that count up may be masses or a header; delete the row, or write them as 1.0");
   }
 }
 

@@ -27,8 +27,8 @@ class FourierSolver final : public Solver {
     size_ = energy_.pose(f);
     if (size_ < 1e-14) {
       throw InputError(
-          "the masses differ only in waves that are too short for the Fourier method's "
-          "modes; raise --modes or use the grid method");
+          "the masses differ only in waves beyond the Fourier method's modes, or in one that "
+          "alternates from cell to cell, which no mode holds; use the grid method");
     }
     // From other starts, changes in the sign of σ pin false zeros of μ.
     std::vector<double> constant(energy_.unknowns());

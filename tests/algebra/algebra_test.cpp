@@ -1,7 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <numbers>
+#include <numeric>
+
 #include "algebra/cholesky.hpp"
 #include "algebra/covariance.hpp"
+#include "algebra/distance.hpp"
 #include "algebra/minimise.hpp"
 #include "algebra/subspace.hpp"
 #include "support/random.hpp"
@@ -93,6 +97,22 @@ TEST(Covariance, MergingPartsGivesTheWhole) {
   EXPECT_THAT(merged.mean(), Pointwise(DoubleNear(1e-14), Covariance(rows).mean()));
   EXPECT_EQ(Covariance(Matrix<double>(2, 2, {0, 1, 2, 5})).matrix(),
             Matrix<double>(2, 2, {1, 2, 2, 4}));
+}
+
+TEST(EnergyDistance, BetweenShiftedNormalLawsItHasItsClosedForm) {
+  for (const double shift : {0.0, 2.0}) {
+    EnergyDistance distance(random_matrix(2000, 1, 1));
+    for (unsigned seed = 2; seed < 40; ++seed) {
+      Matrix<double> block = random_matrix(100, 1, seed);
+      for (double& value : block.values()) value += shift;
+      distance.add(block);
+    }
+    const std::vector<double> terms = distance.by_point();
+    const double across =
+        2 * std::exp(-shift * shift / 4) * std::numbers::inv_sqrtpi + shift * std::erf(shift / 2);
+    EXPECT_NEAR(std::reduce(terms.begin(), terms.end()) / 2000,
+                2 * across - 4 * std::numbers::inv_sqrtpi, 0.003 + 0.04 * shift);
+  }
 }
 
 TEST(Minimise, FindsTheFloorOfRosenbrocksValleyPastAnUndefinedRegion) {

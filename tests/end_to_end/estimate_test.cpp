@@ -174,7 +174,7 @@ TEST_F(Estimate, DegenerateProblemsAndTinyBudgetsWork) {
     expect_success(run(with(command("fixed", chosen), all_fixed)));
     EXPECT_EQ(column("fixed", "q0.5_low"), (std::vector<double>{1, 0, 1, 0}));
     EXPECT_EQ(rms(column("fixed", "std_halfwidth")), 0);
-    expect_success(run(with(command("two", chosen), {"estimate.solves=2"})));
+    expect_success(run(with(command("two", chosen), {"estimate.solves=8", "estimate.training=2"})));
     EXPECT_LT(error("two", "mean"), 0.5);
   }
 }

@@ -27,7 +27,7 @@ TEST(Case, DefaultsFillAMinimalCase) {
   EXPECT_EQ(spec.problem.distributions.size(), 2U);
   EXPECT_EQ(spec.study.generators, std::vector<std::string>{"beta-vae"});
   EXPECT_EQ(spec.study.reference_design, sampling::Design::sobol);
-  EXPECT_EQ(std::get<neural::BetaVaeOptions>(spec.generators.at("beta-vae")).loss,
+  EXPECT_EQ(std::get<neural::Options>(spec.generators.at("beta-vae")).loss,
             neural::Reconstruction::mse);
 }
 

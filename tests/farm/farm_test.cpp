@@ -89,6 +89,47 @@ TEST(Farm, EveryTaskSeesWhatWasLastShared) {
   });
 }
 
+/// Runs jobs of both kinds. Returns the ranks that took each.
+std::array<std::set<int>, 2> ranks_by_kind() {
+  const auto name_rank = [](const Bytes&, const Tick&) {
+    pause_briefly();
+    return std::to_string(world().rank());
+  };
+  std::array<std::set<int>, 2> ranks;
+  on_farm(always(name_rank), [&](Farm& farm) {
+    for (const bool on_gpu : {false, true}) {
+      const auto collect = [&, on_gpu](std::size_t, const Bytes& rank) {
+        ranks[on_gpu ? 1 : 0].insert(std::stoi(rank));
+      };
+      farm.submit({.count = 60, .request = number, .collect = collect, .on_gpu = on_gpu});
+    }
+    farm.run();
+  });
+  return ranks;
+}
+
+TEST(Farm, GpusGoToRanksInOrderAndTrainingsToThose) {
+  const std::vector<std::string> four{"a", "b", "c", "d"};
+  for (const int gpus : {4, 1, 0}) {
+    world().bind_gpus({four.begin(), four.begin() + gpus});
+    EXPECT_EQ(world().gpu(), world().rank() < gpus ? std::optional(world().rank()) : std::nullopt);
+    const auto [solves, trainings] = ranks_by_kind();
+    if (!world().is_master()) continue;
+    EXPECT_FALSE(solves.empty() || trainings.empty());
+    EXPECT_THAT(trainings, ::testing::Each(::testing::Lt(gpus > 0 ? gpus : world().size())));
+  }
+}
+
+TEST(Farm, RanksThatSeeTheirOwnGpusKeepThem) {
+  // As under SLURM's binding: the master sees none, and each two workers see the same one.
+  const int rank = world().rank();
+  world().bind_gpus(rank == 0 ? std::vector<std::string>() : std::vector{number((rank + 1) / 2)});
+  EXPECT_EQ(world().gpu(), rank % 2 == 1 ? std::optional(0) : std::nullopt);
+  const auto [solves, trainings] = ranks_by_kind();
+  for (const int taker : trainings) EXPECT_TRUE(taker % 2 == 1 || world().size() == 1);
+  world().bind_gpus({});
+}
+
 TEST(Farm, WorkersLeaveAFarmThatNeverRan) {
   bool made = false;
   const MakeWork make = [&](const Bytes& briefing) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "fem/diffusion.hpp"
 #include "fem/equations.hpp"
@@ -104,6 +105,40 @@ TEST(Operator, SolutionsSatisfyItAndPatchesApproachIt) {
   EXPECT_EQ(field->linear_operator(37)->terms(), 37);
   EXPECT_LT(std::abs(tested_residual(*field, {1, -1}, 576)),
             std::abs(tested_residual(*field, {1, -1}, 4)));
+}
+
+TEST(Residual, ItVanishesAtSolutionsAndHasItsDerivatives) {
+  const Session session;
+  Equation equation = block_equation(5, {2, 1});
+  std::ranges::fill(equation.source, 2);
+  for (const auto& problem : {make_diffusion(equation), make_diffusion(equation, two_modes(3))}) {
+    const auto residual = problem->residual();
+    const Values p{0.7, 0.2};
+    const Matrix<double> u(1, 36, problem->solve(p));
+    const Matrix<double> d = testing::random_matrix(1, 36, 1);
+    const auto at = [&](const Values& parameters, double step) {
+      return residual->squared(parameters, plus(u, step, d).values(), {}, {});
+    };
+    EXPECT_LT(at(p, 0), 1e-26);
+    EXPECT_NEAR(at(p, 0.1), 0.01 * residual->second_variation(p, d.values()), 1e-12);
+
+    Values to_parameters(2);
+    Values to_field(36);
+    residual->squared(p, plus(u, 0.1, d).values(), to_parameters, to_field);
+    EXPECT_NEAR(to_parameters[1], (at({0.7, 0.2 + 1e-6}, 0.1) - at({0.7, 0.2 - 1e-6}, 0.1)) / 2e-6,
+                1e-6);
+    EXPECT_NEAR(std::inner_product(to_field.begin(), to_field.end(), d.values().begin(), 0.0),
+                (at(p, 0.11) - at(p, 0.09)) / 0.02, 1e-9);
+  }
+}
+
+TEST(Residual, OneNodeByHandInAnyUnit) {
+  const auto problem = make_diffusion(block_equation(2, {1, 1}));
+  Values v{1, 0.5, 0,   1, 0.6,
+           0, 1,   0.5, 0};  // The centre's row gives 0.4, and each neighbour's -0.1.
+  for (const double unit : {1.0, 1e-9}) {
+    EXPECT_NEAR(problem->residual()->squared(Values{unit}, v, {}, {}), 0.18, 1e-14);
+  }
 }
 
 TEST(Mesh, ClustersAreEvenAndCompact) {

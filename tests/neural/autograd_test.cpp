@@ -9,8 +9,9 @@
 #include <format>
 #include <random>
 
-#include "neural/beta_vae_model.hpp"
+#include "neural/field_loss.hpp"
 #include "neural/product.hpp"
+#include "neural/training.hpp"
 #include "transport/fields.hpp"
 
 namespace ensgen::neural {
@@ -132,7 +133,7 @@ TEST_P(OnEachDevice, AdamFollowsLibTorchs) {
   for (int step = 0; step < 40; ++step) {
     weight.gradient.copy_(uniform({7, 5}, step) - 0.4);
     leaf.mutable_grad() = weight.gradient.to(at::kDouble);
-    ours.step(0.02);
+    ours.step(rate_on(GetParam(), 0.02));
     theirs.step();
   }
   expect_close(weight.value, leaf, "weight");
@@ -140,14 +141,14 @@ TEST_P(OnEachDevice, AdamFollowsLibTorchs) {
 
 TEST_P(OnEachDevice, TheBetaVaesLossesAndGradientsMatchAutograd) {
   for (const bool thesis : {false, true}) {
-    const BetaVaeOptions options{.hidden = {20, 13},
-                                 .latent = 4,
-                                 .dropout = 0.25,
-                                 .beta = 0.7,
-                                 .loss = thesis ? Reconstruction::ssmd : Reconstruction::mse,
-                                 .sigmoid = thesis};
-    BetaVaeModel model(options, 30, Seed(5), GetParam());
-    const Leaves leaves = leaves_of(model.parameters());
+    const Options options{.hidden = {20, 13},
+                          .latent = 4,
+                          .dropout = 0.25,
+                          .beta = 0.7,
+                          .loss = thesis ? Reconstruction::ssmd : Reconstruction::mse,
+                          .sigmoid = thesis};
+    const auto model = make_model(options, {.outputs = 30, .seed = Seed(5), .device = GetParam()});
+    const Leaves leaves = leaves_of(model->parameters());
     const Tensor batch = uniform({11, 30}, 6);
 
     const at::Generator random = make_random(Seed(7), GetParam());
@@ -161,15 +162,17 @@ TEST_P(OnEachDevice, TheBetaVaesLossesAndGradientsMatchAutograd) {
     const Tensor total = reconstruction + 0.7 * kl;
     total.backward();
 
-    expect_close(model.step(batch, 1e-3, make_random(Seed(7), GetParam())),
+    expect_close(model->step(batch, rate_on(GetParam(), 1e-3), make_random(Seed(7), GetParam())),
                  at::stack({total, reconstruction, kl}), "losses");
-    expect_gradients(model.parameters(), leaves);
+    expect_gradients(model->parameters(), leaves);
   }
 }
 
 TEST_P(OnEachDevice, SoDoTheConditionalOnes) {
-  BetaVaeModel model({.hidden = {9, 7}, .latent = 2, .beta = 0.3}, 6, Seed(5), GetParam(), 3);
-  const Leaves leaves = leaves_of(model.parameters());
+  const auto model =
+      make_model({.kind = Kind::cvae, .hidden = {9, 7}, .latent = 2, .beta = 0.3},
+                 {.outputs = 6, .conditions = 3, .seed = Seed(5), .device = GetParam()});
+  const Leaves leaves = leaves_of(model->parameters());
   const Tensor batch = uniform({11, 9}, 6);
 
   const at::Generator random = make_random(Seed(7), GetParam());
@@ -181,8 +184,104 @@ TEST_P(OnEachDevice, SoDoTheConditionalOnes) {
   const Tensor kl = (code[0].square() + code[1].exp() - code[1] - 1).sum(1).mean() / 2;
   (at::mse_loss(decoded, both.slice(1, 0, 6)) + 0.3 * kl).backward();
 
-  model.step(batch, 1e-3, make_random(Seed(7), GetParam()));
-  expect_gradients(model.parameters(), leaves);
+  model->step(batch, rate_on(GetParam(), 1e-3), make_random(Seed(7), GetParam()));
+  expect_gradients(model->parameters(), leaves);
+}
+
+Tensor reference_convolution(const Leaves& leaves, const std::string& name, const Tensor& x,
+                             bool refines, std::int64_t side) {
+  const Tensor& flat = leaves.at(name + "/weight");
+  const Tensor weight = flat.view({flat.size(0), -1, 5, 5});
+  const Tensor bias = leaves.at(name + "/bias").view(-1);
+  return refines ? at::conv_transpose2d(x, weight, bias, 2, 2, 1 - side % 2)
+                 : at::conv2d(x, weight, bias, 2, 2);
+}
+
+TEST_P(OnEachDevice, SoDoTheConvolutionalOnesOnOddAndEvenSides) {
+  const auto model =
+      make_model({.kind = Kind::conv_vae, .hidden = {2, 3}, .latent = 2, .beta = 0},
+                 {.outputs = 324, .side = 18, .seed = Seed(5), .device = GetParam()});
+  const Leaves leaves = leaves_of(model->parameters());
+  const Tensor batch = uniform({3, 324}, 6);
+  const at::Generator random = make_random(Seed(7), GetParam());
+
+  Tensor x = batch.to(at::kDouble).view({3, 1, 18, 18});
+  x = reference_convolution(leaves, "encoder/grid1", x, false, 18).relu();
+  x = reference_convolution(leaves, "encoder/grid2", x, false, 9).relu();
+  const auto code = reference_perceptron(leaves, "encoder", x.flatten(1), 0, random).chunk(2, 1);
+  const Tensor z = code[0] + (code[1] / 2).exp() * at::randn({3, 2}, random, batch.options());
+  x = reference_perceptron(leaves, "decoder", z, 0, random).view({3, 3, 5, 5});
+  x = reference_convolution(leaves, "decoder/grid2", x.relu(), true, 9);
+  x = reference_convolution(leaves, "decoder/grid1", x.relu(), true, 18);
+  at::mse_loss(x.flatten(1), batch.to(at::kDouble)).backward();
+
+  model->step(batch, rate_on(GetParam(), 1e-3), make_random(Seed(7), GetParam()));
+  expect_gradients(model->parameters(), leaves);
+}
+
+/// The weights of a model's critic, which stay as they are in a step at the rate 0.
+Leaves critic_of(const Options& options, std::size_t inputs, at::Device device) {
+  Parameters parameters;
+  perceptron(parameters, "critic", inputs, options.hidden, 1, 0);
+  return leaves_of(parameters.allocate(Seed(5), device));
+}
+
+TEST_P(OnEachDevice, SoDoTheWassersteinAutoencoders) {
+  for (const Kind kind : {Kind::wae_gan, Kind::wae_mmd}) {
+    const Options options{.kind = kind, .hidden = {9}, .latent = 3, .beta = 2};
+    const auto model = make_model(options, {.outputs = 6, .seed = Seed(5), .device = GetParam()});
+    const Leaves leaves = leaves_of(model->parameters());
+    const Tensor batch = uniform({11, 6}, 6);
+    const at::Generator random = make_random(Seed(7), GetParam());
+    const auto draw = [&] { return at::randn({11, 3}, random, batch.options()).to(at::kDouble); };
+
+    const Tensor u = batch.to(at::kDouble);
+    const Tensor z = reference_perceptron(leaves, "encoder", u, 0, random) + 0.1 * draw();
+    const Tensor prior = draw();
+    const auto kernel = [](const Tensor& a, const Tensor& b) {
+      return (6 / (6 + (a.unsqueeze(1) - b).square().sum(2))).mean();
+    };
+    const Tensor scores =
+        reference_perceptron(critic_of(options, 3, GetParam()), "critic", z, 0, random);
+    const Tensor divergence = kind == Kind::wae_gan
+                                  ? -scores.sigmoid().log().mean()
+                                  : kernel(z, z) + kernel(prior, prior) - 2 * kernel(z, prior);
+    const Tensor total =
+        at::mse_loss(reference_perceptron(leaves, "decoder", z, 0, random), u) + 2 * divergence;
+    total.backward();
+
+    expect_close(model->step(batch, rate_on(GetParam(), 0), make_random(Seed(7), GetParam()))[0],
+                 total, "loss");
+    expect_gradients(model->parameters(), leaves);
+  }
+}
+
+TEST_P(OnEachDevice, SoDoTheGansGenerators) {
+  for (const Options& options :
+       {Options{.kind = Kind::gan, .hidden = {9}}, Options{.kind = Kind::wgan, .hidden = {9}},
+        Options{.kind = Kind::wgan, .hidden = {9}, .constraint = Constraint::c_transform}}) {
+    const auto model = make_model(options, {.outputs = 6, .seed = Seed(5), .device = GetParam()});
+    const Leaves leaves = leaves_of(model->parameters());
+    const Leaves critic = critic_of(options, 6, GetParam());
+    const Tensor batch = uniform({11, 6}, 6);
+    const at::Generator random = make_random(Seed(7), GetParam());
+
+    const Tensor real = batch.to(at::kDouble);
+    const Tensor latent = at::randn({11, 8}, random, batch.options()).to(at::kDouble);
+    const Tensor fake = reference_perceptron(leaves, "decoder", latent, 0, random);
+    const auto f = [&](const Tensor& x) {
+      return reference_perceptron(critic, "critic", x, 0, random);
+    };
+    Tensor loss = options.kind == Kind::gan ? -f(fake).sigmoid().log().mean() : -f(fake).mean();
+    if (options.constraint == Constraint::c_transform) {
+      loss = ((real.unsqueeze(1) - fake).norm(2, 2) - f(real)).amin(0).mean();
+    }
+    loss.backward();
+
+    expect_close(model->step(batch, rate_on(GetParam(), 0), make_random(Seed(7), GetParam()))[0],
+                 loss, "loss");
+    expect_gradients(model->parameters(), leaves);
+  }
 }
 
 TEST_P(OnEachDevice, TheW1LossTakesFloatsAndScalesItsGradientByTheUpstreamOne) {

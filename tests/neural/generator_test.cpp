@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "core/error.hpp"
-#include "neural/beta_vae.hpp"
+#include "neural/module.hpp"
 #include "statistics/moments.hpp"
 
 namespace ensgen::neural {
@@ -36,9 +36,7 @@ Moments moments_of(const Matrix<double>& samples) {
 
 double spread(const Moments& moments) { return statistics::rms(moments.standard_deviation()); }
 
-BetaVaeOptions small(std::size_t epochs) {
-  return {.hidden = {32, 32}, .training = {.epochs = epochs}};
-}
+Options small(std::size_t epochs) { return {.hidden = {32, 32}, .training = {.epochs = epochs}}; }
 
 TEST(BetaVae, TheDefaultKeepsMeanAndSpreadAtAnyScale) {
   for (const auto& [offset, scale] : {std::pair{0.0, 1.0}, {1e6, 1e-3}, {0.0, 1e-30}}) {
@@ -55,7 +53,7 @@ TEST(BetaVae, TheDefaultKeepsMeanAndSpreadAtAnyScale) {
 }
 
 TEST(BetaVae, TheThesissLossCollapses) {
-  BetaVaeOptions options = small(1500);
+  Options options = small(1500);
   options.loss = Reconstruction::ssmd;
   options.sigmoid = options.sample_prior = true;
   options.beta = 82.89;
@@ -100,14 +98,58 @@ TEST(BetaVae, TheHistoryHasEachComponentByEpoch) {
 }
 
 TEST(BetaVae, ADivergingTrainingStopsEarly) {
-  BetaVaeOptions options = small(500);
+  Options options = small(500);
   options.training.learning_rate = 1e6;
   const Record history = make_generator(options)->fit(curves(100), Seed(1), ignore);
   EXPECT_LT(field<std::vector<double>>(history, "training/total").size(), 10U);
 }
 
+TEST(BetaVae, ItStopsWhenValidationStallsAndKeepsItsBestWeights) {
+  Options options = small(300);
+  options.training = {.epochs = 300, .learning_rate = 0.02, .anneal = false, .patience = 5};
+  const auto stopped = make_generator(options);
+  const Record history = stopped->fit(curves(60), Seed(1), ignore);
+  const auto& losses = field<std::vector<double>>(history, "validation/total");
+  const std::size_t best = std::ranges::min_element(losses) - losses.begin();
+  ASSERT_EQ(losses.size(), best + 6);
+
+  options.training.epochs = best + 1;
+  options.training.patience = 0;
+  const auto cut_there = make_generator(options);
+  cut_there->fit(curves(60), Seed(1), ignore);
+  EXPECT_EQ(stopped->save(), cut_there->save());
+}
+
+TEST(EveryModel, KeepsTheSpreadAtAnyScaleAndSurvivesSaving) {
+  std::vector<Options> all;
+  for (const Kind kind : {Kind::conv_vae, Kind::wae_gan, Kind::wae_mmd, Kind::gan, Kind::wgan}) {
+    all.push_back(default_options(kind));
+  }
+  all.push_back(all.back());
+  all.back().constraint = Constraint::c_transform;
+  all.push_back(all.back());
+  all.back().constraint = Constraint::clipping;
+  all.back().strength = 0.05;
+  Dataset data = curves(400, 1e6, 1e-3);
+  data.solutions = beside(data.solutions, Matrix<double>(400, 5));  // a square of side 5
+  for (Options& options : all) {
+    SCOPED_TRACE(&options - all.data());
+    const auto generator = make_generator(options, {.side = 5});
+    generator->fit(data, Seed(1), ignore);
+    const Moments truth = moments_of(data.solutions);
+    const Moments drawn = moments_of(generator->sample(5000, Seed(2)));
+    EXPECT_LT(statistics::rms_distance(drawn.mean(), truth.mean()), 0.2 * spread(truth));
+    EXPECT_NEAR(spread(drawn) / spread(truth), 1, options.is_adversarial() ? 0.2 : 0.1);
+
+    const auto loaded = make_generator(options, {.side = 5});
+    loaded->load(generator->save());
+    EXPECT_EQ(loaded->sample(9, Seed(4)), generator->sample(9, Seed(4)));
+    EXPECT_EQ(loaded->encode(data.solutions).has_value(), !options.is_adversarial());
+  }
+}
+
 TEST(BetaVae, ASigmoidRefusesDataThatItCannotReach) {
-  BetaVaeOptions options = small(1);
+  Options options = small(1);
   options.sigmoid = true;
   EXPECT_THROW(make_generator(options)->fit(curves(10, 5), Seed(1), ignore), InputError);
 }

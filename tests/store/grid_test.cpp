@@ -22,6 +22,9 @@ TEST(Grid, EveryWayOfSavingItGivesTheSameNumbers) {
            "Masses of run 7\n\n# by y\nleft,middle,right\n0.5,0.25,0\n1,2,3.5\n",
            ",0,1,2\n0,0.5,0.25,0\n1,1,2,3.5\n",
            "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.5,0.25,0\n\"2\",1,2,3.5\n",
+           "\"V1\",\"V2\",\"V3\"\n1,0.5,0.25,0\n2,1,2,3.5\n",
+           "row,0,1,2\nr1,0.5,0.25,0\nr2,1,2,3.5\n",
+           "y,0.2,0.5,0.8\n0.25,0.5,0.25,0\n0.75,1,2,3.5\n",
            "low,0.5,0.25,0\nhigh,1,2,3.5\n",
            ",,,\n,0.5,0.25,0\n,1,2,3.5\n",
        }) {
@@ -36,6 +39,7 @@ TEST(Grid, OneRowOrColumn) {
   }
   EXPECT_EQ(read_grid("0,1,2\n", "g.csv"), Matrix<double>(1, 3, {0, 1, 2}));
   EXPECT_EQ(read_grid("0,1\n0,0\n", "g.csv"), Matrix<double>(2, 2, {0, 1, 0, 0}));
+  EXPECT_EQ(read_grid("bin,count\n1,9\n2,0\n3,4\n", "g.csv"), Matrix<double>(3, 1, {9, 0, 4}));
   EXPECT_EQ(read_grid("7", "g.csv"), Matrix<double>(1, 1, {7}));
 }
 
@@ -53,6 +57,9 @@ TEST(Grid, WhatIsUnclearIsRefusedByItsPlace) {
       {"oops,2\n3,4\n", "g.csv:1: column 1 is `oops`"},
       {"0,25\n0,5\n0,25\n", "two columns, or one with decimal commas"},
       {"0,1,2\n0.1,0.2,0.3\n", "masses or a header"},
+      {"0,1,2\n5,0,0\n", "masses or a header"},
+      {"1,2\n0.5,0.25\n", "masses or a header"},
+      {"0\n1.0\n0.0\n", "masses or a header"},
       {"x,y,mass\n0,0,1\n0,1,1\n", "a list of points"}};
   for (const auto& entry : cases) {
     EXPECT_THAT(testing::refusal_of([&] { read_grid(entry.first, "g.csv"); }),

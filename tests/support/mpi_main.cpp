@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-const ensgen::farm::World& ensgen::testing::world() {
-  static const farm::World instance;
+ensgen::farm::World& ensgen::testing::world() {
+  static farm::World instance;
   return instance;
 }
 

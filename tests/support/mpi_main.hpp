@@ -4,6 +4,6 @@
 
 namespace ensgen::testing {
 
-const farm::World& world();
+farm::World& world();
 
 }  // namespace ensgen::testing

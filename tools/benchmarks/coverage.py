@@ -17,6 +17,7 @@ GROUPS = {
 }
 
 QUADRANTS, BLOCKS, FIELD = Problem(21, 2), Problem(20, 4), Problem(21)
+SKEWED = Problem(8, 2, source=True)  # u grows as 1 / D, over three orders of magnitude.
 RANK_ONE = ["estimate.generator=minimal-residual", "generator.minimal-residual.rank=1"]
 UNTRAINED = ["estimate.generator=cvae", "generator.cvae.epochs=1"]
 CASES = [
@@ -32,6 +33,14 @@ CASES = [
     (BLOCKS, "tolerance 1e-3", ["estimate.tolerance=1e-3"]),
     (FIELD, "32 solves", ["estimate.solves=32"]),
     (FIELD, "tolerance 1e-3", ["estimate.tolerance=1e-3"]),
+    (SKEWED, "none, 32 solves", ["estimate.generator=none", "estimate.solves=32"]),
+    (SKEWED, "none, 128 solves", ["estimate.generator=none"]),
+    (
+        SKEWED,
+        "Gaussian process, 32 solves",
+        ["estimate.generator=gaussian-process", "estimate.solves=32"],
+    ),
+    (SKEWED, "32 solves", ["estimate.solves=32", "estimate.generated=16384"]),
 ]
 
 

@@ -9,6 +9,7 @@ dependencies:
   - pytorch=2.14.*=cpu_mkl*
   - libblas=3.11.*=*mkl
   - pot
+  - optuna
   - scipy
   - h5py
   - time

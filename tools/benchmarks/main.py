@@ -4,7 +4,20 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["solve", "train", "ranks", "memory", "accuracy", "coverage", "race", "w1", "losses"]
+NAMES = [
+    "solve",
+    "train",
+    "ranks",
+    "memory",
+    "accuracy",
+    "coverage",
+    "race",
+    "w1",
+    "losses",
+    "models",
+    "tune",
+    "residual",
+]
 
 
 def main() -> int:

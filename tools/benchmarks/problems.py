@@ -53,10 +53,11 @@ class Problem:
 
     cells: int
     blocks: int = 0
+    source: bool = False
 
     def __str__(self) -> str:
         kind = f"{self.blocks} x {self.blocks} blocks" if self.blocks else "field"
-        return f"{kind}, {self.cells} cells"
+        return f"{kind}, {self.cells} cells" + (", with a source" if self.source else "")
 
     @property
     def parameters(self) -> int:
@@ -65,7 +66,8 @@ class Problem:
     def settings(self) -> list[str]:
         blocks = f"{{blocks=[{self.blocks},{self.blocks}]}}"
         coefficient = blocks if self.blocks else '{kind="lognormal-field"}'
-        return [f"problem.mesh.cells={self.cells}", f"problem.coefficient={coefficient}"]
+        source = ["problem.source=1", "problem.dirichlet.left=0"] if self.source else []
+        return [f"problem.mesh.cells={self.cells}", f"problem.coefficient={coefficient}", *source]
 
     def estimate(self, seed: int, settings: Sequence[str] = (), ranks: int = 0) -> Estimate:
         """With the default settings, apart from those given."""

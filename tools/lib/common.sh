@@ -6,6 +6,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 home=$root/.ensgen
 # conda's compilers do not work from a path with a space.
 if [[ $root == *" "* ]]; then home=$HOME/.cache/ensgen/$(cksum <<<"$root" | cut -d' ' -f1); fi
+environment=$root/environment.yml
+if [[ ${ENSGEN_CUDA:-0} == 1 ]]; then
+  environment=$root/environment-cuda.yml
+  home=$home/cuda
+  export CONDA_OVERRIDE_CUDA=12.9 # A login node has no GPU of its own.
+fi
 home=${ENSGEN_HOME:-$home}
 build=$home/build
 cores=$(env -u OMP_NUM_THREADS nproc)
@@ -59,6 +65,8 @@ build_targets() {
     echo "Configuring in $build"
     if ! cmake -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$home/env" \
       -DCMAKE_C_COMPILER="$home/env/bin/gcc" -DCMAKE_CXX_COMPILER="$home/env/bin/g++" \
+      -DCMAKE_CUDA_COMPILER="$home/env/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$home/env/bin/g++" \
+      -DCUDA_TOOLKIT_ROOT_DIR="$home/env/targets/x86_64-linux" --no-warn-unused-cli \
       -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
       >"$home/configure.log" 2>&1; then
       cat "$home/configure.log"
@@ -72,7 +80,7 @@ build_targets() {
 
 # prepare TARGET...: installs, builds, and puts ensgen and mpirun on PATH.
 prepare() {
-  exclusively install_environment env "$root/environment.yml"
+  exclusively install_environment env "$environment"
   export PATH=$build/bin:$home/env/bin:$PATH
   export MKL_INTERFACE_LAYER=LP64,GNU
   exclusively build_targets "$@"

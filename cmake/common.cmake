@@ -1,0 +1,24 @@
+# The compiler's settings, for the whole project and for src/neural alone.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # Scanning breaks clang-tidy.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The neural models are a module that loads on demand.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+
+# ensgen_library(NAME SOURCES... [PUBLIC targets...] [PRIVATE targets...]) makes ensgen::NAME.
+function(ensgen_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  add_library(ensgen_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  add_library(ensgen::${name} ALIAS ensgen_${name})
+  target_include_directories(ensgen_${name} PUBLIC ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src)
+  target_link_libraries(ensgen_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
