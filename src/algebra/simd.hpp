@@ -72,7 +72,9 @@ auto vectorised(Body body) {
 
 template <class Body>
 void each(std::size_t count, Body body) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
   for (std::size_t i = 0; i < count; ++i) body(i);
 }
 

@@ -19,7 +19,7 @@ enum class Second : std::uint8_t { solution, label };
 /// The loss for solutions that go through an affine map first. `lift` maps the rows of a matrix,
 /// and `pull(outer, inner)` takes a gradient back.
 template <class Lift, class Pull>
-Loss behind_map(Loss loss, Second kind, Lift lift, Pull pull) {
+Loss behind_map(const Loss& loss, Second kind, const Lift& lift, const Pull& pull) {
   return [=](std::span<const double> predicted, std::span<const double> second,
              std::span<double> gradient) {
     Matrix<double> rows(kind == Second::solution ? 2 : 1, predicted.size());

@@ -31,9 +31,9 @@ void serve_until_dismissed(const MakeWork& make_work) {
   while ((message = mailbox.receive()).tag != Tag::dismissal) {
     if (message.tag == Tag::shared) {
       worker.share(std::make_shared<const Bytes>(std::move(message.bytes)));
+      continue;
     }
-    if (message.tag != Tag::batch)
-      continue;  // That, or the cancellation of a batch that had just ended.
+    if (message.tag != Tag::batch) continue;  // The cancellation of a batch that had just ended.
     ByteReader reader(message.bytes);
     const std::vector<Bytes> requests = read_list(reader);
     Bytes().swap(message.bytes);

@@ -27,7 +27,7 @@ void Critic::descend(const Tensor& gradient, const Tensor& rate) {
 
 Tensor Critic::discriminate(const Tensor& real, const Tensor& fake, const Tensor& rate) {
   const std::int64_t count = real.size(0);
-  Tensor signs = real.new_ones({2 * count, 1});
+  const Tensor signs = real.new_ones({2 * count, 1});
   signs.narrow(0, 0, count).neg_();
   const Tensor wrong = scores(at::cat({real, fake})) * signs;
   descend(wrong.sigmoid().mul_(signs).div_(count), rate);

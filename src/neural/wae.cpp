@@ -19,7 +19,7 @@ Verdict discrepancy(const Tensor& codes, const Tensor& prior) {
   const std::int64_t count = codes.size(0);
   const auto c = 2 * static_cast<double>(codes.size(1));
   const Tensor both = at::cat({codes, prior});
-  Tensor signs = codes.new_full({2 * count, 1}, 1 / static_cast<double>(count));
+  const Tensor signs = codes.new_full({2 * count, 1}, 1 / static_cast<double>(count));
   signs.narrow(0, count, count).neg_();
   const Tensor kernel = squared_distances(both, both).div_(c).add_(1).reciprocal_();
   const Tensor pulls = kernel.narrow(0, 0, count)

@@ -130,14 +130,14 @@ class Unconditional final : public Wrapper<LatentGenerator, LatentGenerator> {
 }  // namespace
 
 void restate_losses(Dataset& data, const algebra::Subspace& subspace) {
-  const auto restated = [&subspace](Loss loss, Second second) {
+  const auto restated = [&subspace](const Loss& loss, Second second) {
     const auto lift = [&subspace](const Matrix<double>& rows) { return subspace.lift(rows); };
     const auto pull = [&subspace](std::span<const double> outer, std::span<double> inner) {
       for (std::size_t k = 0; k < inner.size(); ++k) {
         inner[k] = algebra::dot(subspace.vectors.row(k), outer);
       }
     };
-    return behind_map(std::move(loss), second, lift, pull);
+    return behind_map(loss, second, lift, pull);
   };
   data.transport_loss = [restated, make = data.transport_loss](double weight, double tolerance) {
     return restated(make(weight, tolerance), Second::solution);

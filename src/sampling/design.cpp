@@ -10,6 +10,8 @@
 namespace ensgen::sampling {
 namespace {
 
+constexpr std::array design_names{"random", "sobol", "latin-hypercube"};
+
 std::uint64_t reversed(std::uint64_t x) {
   x = (x & 0x5555555555555555U) << 1U | (x >> 1U & 0x5555555555555555U);
   x = (x & 0x3333333333333333U) << 2U | (x >> 2U & 0x3333333333333333U);
@@ -89,8 +91,11 @@ Matrix<double> transformed(Matrix<double> points, std::span<const Distribution> 
 
 }  // namespace
 
+std::string name_of(Design design) { return design_names.at(static_cast<std::size_t>(design)); }
+
 Design read_design(Settings& table, std::string_view key) {
-  const std::string name = table.choice(key, name_of(Design::sobol), design_names);
+  const std::string name =
+      table.choice(key, name_of(Design::sobol), {design_names.begin(), design_names.end()});
   return static_cast<Design>(std::ranges::find(design_names, name) - design_names.begin());
 }
 

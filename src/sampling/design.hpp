@@ -19,14 +19,10 @@ enum class Design : std::uint8_t {
   latin_hypercube,
 };
 
-/// As cases and journals name them, in the order above.
-inline const Settings::Names design_names{"random", "sobol", "latin-hypercube"};
+/// As cases and journals name it.
+std::string name_of(Design design);
 
 Design read_design(Settings& table, std::string_view key);
-
-inline const std::string& name_of(Design design) {
-  return design_names[static_cast<std::size_t>(design)];
-}
 
 /// Points `first` to `first + count - 1` of an endless sequence in the open unit cube, a row each.
 /// A point depends only on the seed and its index, so any rank can make any stretch.

@@ -186,6 +186,7 @@ Matrix<double> matern_modes(const RandomField& field, double smoothness,
   // Unequal rules split the eigenvalues that symmetry makes equal. Rounding would otherwise decide
   // their eigenvectors, and the same parameters would give another field on another processor.
   std::vector<GaussRule> rules;
+  rules.reserve(dimension);
   for (std::size_t axis = 0; axis < dimension; ++axis) rules.emplace_back(side + axis);
   std::vector<double> roots =
       tensor_product(dimension, [&](std::size_t axis) { return rules[axis].weights; });

@@ -104,7 +104,7 @@ Loss transport_loss(std::size_t side, double unit, double mass_weight, double to
     Matrix<double> shares = masses_of(target, floor_of(target), side);
     const double mass = total(shares.values());
     Matrix<double> f(side, side);
-    const std::size_t cells = side * side;
+    const std::size_t cells = f.values().size();
     for (std::size_t cell = 0; cell < cells; ++cell) {
       double& share = shares.values()[cell];
       share = mass > 0 ? share / mass : 1 / static_cast<double>(cells);

@@ -17,14 +17,18 @@ using statistics::rms_distance;
 using ::testing::HasSubstr;
 using Rows = std::vector<std::vector<double>>;
 
-const Words all_statistics{"estimate.quantiles=[0.05,0.5,0.95]", "estimate.thresholds=[0.4]"};
+Words all_statistics() {
+  return {"estimate.quantiles=[0.05,0.5,0.95]", "estimate.thresholds=[0.4]"};
+}
 
 /// D1 and D2 side by side, uniform on [1, 2], so that u = D1 / (D1 + D2) in the middle.
-const Words layers{"problem.mesh.cells=4",
-                   "problem.coefficient={blocks=[2,1],distribution={kind='uniform',min=1,max=2}}",
-                   "estimate.quantiles=[0.125,0.5]",
-                   "estimate.quantities.middle={kind='point',at=[0.5,0.3],thresholds=[0.6]}",
-                   "estimate.quantities.'=out, \"x\"'={kind='flux',boundary='right'}"};
+Words layers() {
+  return {"problem.mesh.cells=4",
+          "problem.coefficient={blocks=[2,1],distribution={kind='uniform',min=1,max=2}}",
+          "estimate.quantiles=[0.125,0.5]",
+          "estimate.quantities.middle={kind='point',at=[0.5,0.3],thresholds=[0.6]}",
+          "estimate.quantities.'=out, \"x\"'={kind='flux',boundary='right'}"};
+}
 
 class Estimate : public ::testing::Test {
  protected:
@@ -64,7 +68,7 @@ class Estimate : public ::testing::Test {
 };
 
 TEST_F(Estimate, TheDefaultsMatchTheTruthToSixDigits) {
-  const Outcome outcome = run(command("run", all_statistics), 2);
+  const Outcome outcome = run(command("run", all_statistics()), 2);
   expect_success(outcome);
   EXPECT_THAT(outcome.out, HasSubstr("minimal-residual (picked by auto)"));
   EXPECT_THAT(outcome.out, HasSubstr("mesh is not included"));
@@ -94,7 +98,7 @@ TEST_F(Estimate, EveryGeneratorAndDesignGivesTheSameBytesOnAnyRankCount) {
     for (const int ranks : {1, 2, 3}) {
       const std::string folder = std::format("{}-{}", i, ranks);
       const Words settings{"estimate.solves=50", "estimate.generated=5000"};
-      expect_success(run(with(with(command(folder, all_statistics), settings), cases[i]), ranks));
+      expect_success(run(with(with(command(folder, all_statistics()), settings), cases[i]), ranks));
       for (const std::string file : {"/statistics.csv", "/quantities.csv"}) {
         EXPECT_TRUE(text(folder + file) == text(std::format("{}-1{}", i, file))) << folder;
       }
@@ -122,7 +126,7 @@ TEST_F(Estimate, IntervalsCoverClosedForms) {
     for (int seed = 0; seed < seeds; ++seed) {
       const std::string folder = std::format("{}-{}", i, seed);
       expect_success(
-          run(with(with(command(folder, layers), cases[i]), {std::format("seed={}", seed)})));
+          run(with(with(command(folder, layers()), cases[i]), {std::format("seed={}", seed)})));
       for (const auto& [quantity, statistic, truth] : truths) {
         const nlohmann::json found = summary(folder)["quantities"][quantity][statistic];
         hits += found["low"] <= truth && truth <= found["high"] ? 1 : 0;
@@ -159,7 +163,7 @@ TEST_F(Estimate, ALargerBudgetOrAnotherStatisticRepeatsNoSolve) {
   EXPECT_EQ(summary("run")["solves_reused"], 37);
   const Words more{"estimate.quantities.all={kind='integral'}", "estimate.confidence=0.99"};
   for (const char* folder : {"run", "fresh"}) {
-    expect_success(run(with(with(command(folder, larger), more), all_statistics)));
+    expect_success(run(with(with(command(folder, larger), more), all_statistics())));
   }
   EXPECT_EQ(summary("run")["solves_reused"], 60);
   EXPECT_EQ(summary("run")["trainings_reused"], summary("run")["trainings"]);

@@ -11,8 +11,6 @@
 namespace ensgen::testing {
 namespace {
 
-using ::testing::HasSubstr;
-
 class Models : public ::testing::Test {
  protected:
   Words command(const std::string& name, const std::string& folder, const Words& settings) const {

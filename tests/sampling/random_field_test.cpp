@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numbers>
+
 #include "algebra/dense.hpp"
 #include "sampling/design.hpp"
 #include "support/random.hpp"
@@ -36,7 +38,7 @@ TEST(RandomField, ExponentialModesAddUpToTheCovariance) {
 
 TEST(RandomField, MaternModesAddUpToTheClosedForms) {
   const auto three_halves = [](double r) {
-    return (1 + std::sqrt(3) * r) * std::exp(-std::sqrt(3) * r);
+    return (1 + std::numbers::sqrt3 * r) * std::exp(-std::numbers::sqrt3 * r);
   };
   const auto five_halves = [](double r) {
     return (1 + std::sqrt(5) * r + 5 * r * r / 3) * std::exp(-std::sqrt(5) * r);

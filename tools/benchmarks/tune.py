@@ -59,8 +59,8 @@ def regrets() -> None:
     for function, (bayesian, random, grid) in zip([branin, hartmann], ours, strict=True):
         theirs = float(np.median([by_optuna(function) for _ in range(SEEDS)]))
         print(
-            f"  {function.__name__}: ensgen {bayesian:.2g}, Optuna {theirs:.2g}, random {random:.2g}, "
-            f"grid {grid:.2g}; {bayesian / theirs:.2g} of Optuna's",
+            f"  {function.__name__}: ensgen {bayesian:.2g}, Optuna {theirs:.2g}, "
+            f"random {random:.2g}, grid {grid:.2g}; {bayesian / theirs:.2g} of Optuna's",
             verdict(bayesian / theirs, most=0.5),
         )
 
