@@ -53,13 +53,21 @@ Tensor Adversarial::generated(const Tensor& like, std::int64_t count, const Pass
 
 Tensor Adversarial::step(const Tensor& batch, const Tensor& rate, const at::Generator& random) {
   const Pass pass{.training = true, .random = random};
+  // The same blur on both sides keeps the optimum. Without it, the critic soon tells thin sets
+  // apart perfectly, and the generator gets no useful gradient.
+  const auto blurred = [&](const Tensor& points) {
+    if (options_.noise == 0) return points;
+    return points.add(normal(points.sizes(), random, points.device()), options_.noise);
+  };
+  Tensor real;
   Tensor fake;
   Tensor critic_loss;
   for (std::size_t i = 0; i < options_.critic_steps; ++i) {
-    fake = generated(batch, batch.size(0), pass);
-    critic_loss = train_critic(critic_, batch, fake, rate, random);
+    real = blurred(batch);
+    fake = blurred(generated(batch, batch.size(0), pass));
+    critic_loss = train_critic(critic_, real, fake, rate, random);
   }
-  const Verdict verdict = judge(critic_, batch, fake);
+  const Verdict verdict = judge(critic_, real, fake);
   decoder_.backward(verdict.gradient, false);
   adam_.step(rate);
   return at::stack({verdict.loss, critic_loss});

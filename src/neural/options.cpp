@@ -67,11 +67,14 @@ Options default_options(Kind kind) {
           .rank = 32,
           .training{.epochs = 1000, .learning_rate = 1e-2, .weight_decay = 1e-6, .validation = 0}};
     case Kind::wae_gan:
-      return {.kind = kind, .beta = 0.01, .training{.patience = 100}};
+      return {.kind = kind, .beta = 0.01, .noise = 0.1, .training{.patience = 100}};
     case Kind::wae_mmd:
-      return {.kind = kind, .beta = 0.1, .training{.patience = 100}};
+      return {.kind = kind, .beta = 0.1, .noise = 0.1, .training{.patience = 100}};
     case Kind::gan:
-      return {.kind = kind, .training{.epochs = 400, .batch = 64, .learning_rate = 1e-3}};
+      return {.kind = kind,
+              .noise = 0.15,
+              .critic_steps = 2,
+              .training{.epochs = 400, .batch = 64, .learning_rate = 5e-4}};
     case Kind::wgan:
       return {.kind = kind,
               .critic_steps = 3,
@@ -88,6 +91,7 @@ Options read_options(Kind kind, Settings& table) {
   options.dropout = table.real("dropout", options.dropout, below_one);
   if (options.is_adversarial()) {
     options.critic_steps = table.count("critic_steps", options.critic_steps, {1, 1000});
+    options.noise = table.real("noise", options.noise, non_negative);
     if (kind == Kind::wgan) read_constraint(table, options);
   } else {
     read_autoencoder(table, options);

@@ -49,8 +49,9 @@ struct Options {
   bool sigmoid = false;
   /// Draws latent points from N(0, I), rather than from the encoded training set.
   bool sample_prior = false;
-  /// The standard deviation of the noise on a Wasserstein autoencoder's codes.
-  double noise = 0.1;
+  /// The standard deviation of the noise on a Wasserstein autoencoder's codes, or on what a GAN's
+  /// critic sees.
+  double noise = 0;
   Constraint constraint = Constraint::gradient_penalty;
   std::size_t critic_steps = 1;
   /// The gradient penalty's weight, or the bound on clipped weights.

@@ -228,7 +228,7 @@ Leaves critic_of(const Options& options, std::size_t inputs, at::Device device) 
 
 TEST_P(OnEachDevice, SoDoTheWassersteinAutoencoders) {
   for (const Kind kind : {Kind::wae_gan, Kind::wae_mmd}) {
-    const Options options{.kind = kind, .hidden = {9}, .latent = 3, .beta = 2};
+    const Options options{.kind = kind, .hidden = {9}, .latent = 3, .beta = 2, .noise = 0.1};
     const auto model = make_model(options, {.outputs = 6, .seed = Seed(5), .device = GetParam()});
     const Leaves leaves = leaves_of(model->parameters());
     const Tensor batch = uniform({11, 6}, 6);

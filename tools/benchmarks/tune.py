@@ -93,4 +93,3 @@ def run() -> None:
     regrets()
     tuned_against_untuned("beta-vae", [])
     tuned_against_untuned("beta-vae", ["generator.beta-vae.draw=prior"])
-    tuned_against_untuned("gan", [])
