@@ -109,9 +109,9 @@ Loss transport_loss(std::size_t side, double unit, double mass_weight, double to
       double& share = shares.values()[cell];
       share = mass > 0 ? share / mass : 1 / static_cast<double>(cells);
       f.values()[cell] = -excess * share;
-    }
-    for (std::size_t node = 0; node < target.size(); ++node) {
-      f.values()[node % cells] += predicted[node] - target[node];
+      for (std::size_t node = cell; node < target.size(); node += cells) {
+        f.values()[cell] += predicted[node] - target[node];
+      }
     }
     const Distance found = solver->solve(std::move(f));
     if (!found.converged) {
@@ -123,8 +123,10 @@ Loss transport_loss(std::size_t side, double unit, double mass_weight, double to
     const double offset = (excess == 0 ? 0 : std::copysign(mass_weight, excess)) -
                           algebra::dot(potential.values(), shares.values());
     const double divisor = unit * static_cast<double>(target.size());
-    for (std::size_t node = 0; node < gradient.size(); ++node) {
-      gradient[node] = (potential.values()[node % cells] + offset) / divisor;
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      for (std::size_t node = cell; node < gradient.size(); node += cells) {
+        gradient[node] = (potential.values()[cell] + offset) / divisor;
+      }
     }
     return (found.value + mass_weight * std::abs(excess)) / divisor;
   };
