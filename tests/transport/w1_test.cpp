@@ -77,7 +77,7 @@ TEST(Grid, MeetsEveryReferenceTolerance) {
   int rows = 0;
   for (std::vector<std::string> cells; std::getline(table, line); ++rows) {
     SCOPED_TRACE(line);
-    expect_row_of_reference(boost::split(cells, line, boost::is_any_of(",")));
+    expect_row_of_reference(boost::split(cells, line, [](char c) { return c == ','; }));
   }
   EXPECT_EQ(rows, 11);
 }
