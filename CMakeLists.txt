@@ -21,7 +21,8 @@ find_package(Boost CONFIG REQUIRED COMPONENTS program_options thread)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(folder core algebra sampling statistics fem reduced transport tuning neural farm store experiment)
+foreach(folder core algebra sampling statistics fem reduced transport tuning neural farm store report
+               experiment)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(drivers)

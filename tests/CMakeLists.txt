@@ -62,3 +62,6 @@ ensgen_test(end_to_end_other end_to_end_test --gtest_filter=-Study.*:Estimate.*)
 # For tools/bench.
 add_executable(ensgen-regret tuning/regret.cpp)
 target_link_libraries(ensgen-regret PRIVATE ensgen::tuning)
+
+add_subdirectory(cluster)
+add_subdirectory(report)

@@ -41,6 +41,7 @@ void Plan::run() {
   farm_->run();
   nodes_.clear();
   roots_.clear();
+  if (rejection_) std::rethrow_exception(rejection_);
 }
 
 std::vector<Stage> Plan::finish() {
@@ -67,6 +68,10 @@ void Plan::start(Node& node) {
   }
   Stage& stage = stages_[node.stage];
   const auto collect = [this, &node, &stage, start_followers](std::size_t i, const Bytes& answer) {
+    if (const auto error = node.step.vet ? node.step.vet(node.missing[i], answer) : nullptr) {
+      rejection_ = error;
+      return;
+    }
     journal_->append(node.step.key(node.missing[i]), answer);
     stage.computed += node.step.units(node.missing[i]);
     if (++node.collected == node.missing.size()) start_followers();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ struct Step {
   std::function<std::size_t(std::size_t task)> units = [](std::size_t) { return 1; };
   /// See farm::Job.
   bool on_gpu = false;
+  /// Optional. Sees each answer first, and returns an error if it is no result. Such an answer is
+  /// not saved, and steps that wait for this one do not start. The other tasks go on.
+  std::function<std::exception_ptr(std::size_t task, const Bytes& answer)> vet;
 };
 
 /// Brings a journal up to date. Tasks that it lacks go to the farm, and each answer is saved as it
@@ -48,7 +52,7 @@ class Plan {
   /// again.
   StepId add(Step step, std::optional<StepId> after = std::nullopt);
 
-  /// Runs the steps that were added since the last call.
+  /// Runs the steps that were added since the last call. Throws the last error of a `vet`.
   void run();
 
   /// Gives the ranks values that the next tasks have in common.
@@ -75,6 +79,7 @@ class Plan {
   std::vector<StepId> roots_;
   std::vector<Stage> stages_;
   std::unordered_set<std::string> counted_;
+  std::exception_ptr rejection_;
   ProgressLine progress_;
 };
 

@@ -1,0 +1,1 @@
+# Kills, signals, locks and full disks, through the real programs.
