@@ -83,15 +83,19 @@ void w1_options(AddOption& add, Invocation& into) {
   add("json", po::bool_switch(&into.json), "print one JSON object");
 }
 
+/// What a command works on.
+enum class Subject : std::uint8_t { case_file, run_folder, grids };
+
 struct Command {
   std::string_view name;
   std::string_view purpose;
+  Subject subject = Subject::case_file;
   std::string_view arguments;
   const char* out;
   std::string_view example;
   void (*own_options)(AddOption&, Invocation&) = nullptr;
-  /// Whether it works on a case, itself or in a run's folder, rather than on two grids.
-  bool has_case = true;
+
+  bool has_case() const { return subject != Subject::grids; }
 };
 
 constexpr std::array commands{
@@ -114,6 +118,7 @@ constexpr std::array commands{
                        "--set estimate.tolerance=2e-4"},
     Command{.name = "generate",
             .purpose = "Write an ensemble from a generator that a study or an estimate saved",
+            .subject = Subject::run_folder,
             .arguments = "DIR --count L --out FILE",
             .out = "the file for the samples, .csv or .h5",
             .example = "ensgen generate runs/field --count 10000 --out ensemble.h5",
@@ -126,17 +131,18 @@ constexpr std::array commands{
                 "mpirun -n 4 ensgen tune jobs/quick.toml --out runs/tune --set tune.generator=gan"},
     Command{.name = "residual",
             .purpose = "Measure how well a run's generators satisfy the PDE",
+            .subject = Subject::run_folder,
             .arguments = "DIR",
             .out = nullptr,
             .example = "ensgen residual runs/quick --size 400",
             .own_options = model_options},
     Command{.name = "w1",
             .purpose = "Compute the Wasserstein-1 distance between two grids of masses",
+            .subject = Subject::grids,
             .arguments = "A.csv B.csv",
             .out = "a file for the transport density, potential and flux, .csv or .h5",
             .example = "ensgen w1 a.csv masses.h5:/b --tolerance 1e-3 --json",
-            .own_options = w1_options,
-            .has_case = false},
+            .own_options = w1_options},
 };
 
 std::string overview() {
@@ -164,9 +170,9 @@ po::options_description options_of(const Command& command, Invocation& into) {
   if (command.own_options != nullptr) command.own_options(add, into);
   if (command.out != nullptr) {
     auto* const out = path_into(into.out)->value_name("PATH");
-    add("out", command.has_case ? out->required() : out, command.out);
+    add("out", command.has_case() ? out->required() : out, command.out);
   }
-  if (command.has_case) {
+  if (command.has_case()) {
     add("set", po::value(&into.overrides)->value_name("KEY=VALUE"),
         "override a key of the case; the value is TOML; repeatable");
   }
@@ -182,7 +188,7 @@ std::string help(const Command& command) {
   text << std::format("{}.\n\nUsage: ensgen {} {} [options]\n\n", command.purpose, command.name,
                       command.arguments)
        << options_of(command, unused);
-  if (command.arguments.starts_with("CASE")) {
+  if (command.subject == Subject::case_file) {
     text << "\nPETSc's options, such as -ksp_type cg -pc_type hypre, override the linear solver.\n";
   }
   text << std::format("\nExample:\n  {}\n", command.example);
@@ -220,12 +226,14 @@ void check_w1(const Invocation& invocation, const po::variables_map& values) {
 }
 
 CommandLine parse_arguments(const Command& command, std::vector<std::string> words) {
-  CommandLine line{.command = std::string(command.name)};
+  CommandLine line{.command = std::string(command.name),
+                   .uses_mpi = command.has_case(),
+                   .shares_work = command.subject == Subject::case_file};
   Invocation& invocation = line.invocation;
   invocation.petsc_options = take_petsc_options(words);
 
   po::options_description options = options_of(command, invocation);
-  if (command.has_case) {
+  if (command.has_case()) {
     options.add_options()("case", path_into(invocation.subject));
   } else {
     options.add_options()("case", po::value(&invocation.grids));
@@ -234,16 +242,16 @@ CommandLine parse_arguments(const Command& command, std::vector<std::string> wor
   po::store(
       po::command_line_parser(words)
           .options(options)
-          .positional(po::positional_options_description().add("case", command.has_case ? 1 : -1))
+          .positional(po::positional_options_description().add("case", command.has_case() ? 1 : -1))
           .run(),
       values);
   if (values.contains("help")) return {.reply = help(command)};
-  if (command.has_case && !values.contains("case")) {
-    throw po::error(command.arguments.starts_with("DIR") ? "the run's folder is missing"
-                                                         : "the case file is missing");
+  if (command.has_case() && !values.contains("case")) {
+    throw po::error(command.subject == Subject::run_folder ? "the run's folder is missing"
+                                                           : "the case file is missing");
   }
   po::notify(values);
-  if (!command.has_case) check_w1(invocation, values);
+  if (!command.has_case()) check_w1(invocation, values);
   if (values.contains("out") && invocation.out.empty()) throw po::error("--out is empty");
   return line;
 }

@@ -10,6 +10,9 @@ namespace ensgen::drivers {
 
 struct CommandLine {
   std::string command;
+  /// Whether it starts MPI, and whether ranks beyond the first then get tasks.
+  bool uses_mpi = true;
+  bool shares_work = true;
   experiment::Invocation invocation;
   /// Set if the user asked only for text: help or the version.
   std::optional<std::string> reply;

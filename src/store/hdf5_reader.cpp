@@ -51,6 +51,14 @@ Hdf5Reader::Hdf5Reader(std::filesystem::path path)
 
 Hdf5Reader::~Hdf5Reader() = default;
 
+bool Hdf5Reader::has(const std::string& path) const {
+  return guarded([&] { return file_->exist(path); });
+}
+
+std::vector<std::string> Hdf5Reader::texts(const std::string& dataset) const {
+  return guarded([&] { return file_->getDataSet(dataset).read<std::vector<std::string>>(); });
+}
+
 std::vector<std::string> Hdf5Reader::members(const std::string& group) const {
   return guarded([&] {
     return file_->exist(group) ? file_->getGroup(group).listObjectNames()

@@ -21,6 +21,10 @@ class Hdf5Reader {
   Hdf5Reader& operator=(const Hdf5Reader&) = delete;
   ~Hdf5Reader();
 
+  bool has(const std::string& path) const;
+
+  std::vector<std::string> texts(const std::string& dataset) const;
+
   /// The names in a group; none if there is no such group.
   std::vector<std::string> members(const std::string& group) const;
 

@@ -64,6 +64,11 @@ void Hdf5Writer::write(const std::string& dataset, const Rows& rows) {
   }
 }
 
+void Hdf5Writer::write(const std::string& dataset, const Matrix<int>& indices) {
+  HighFive::Group root = file_->getGroup("/");
+  store(root, dataset, indices);
+}
+
 void write_hdf5(const std::filesystem::path& path, const std::function<void(Hdf5Writer&)>& fill) {
   publish(path, [&](const std::filesystem::path& partial) {
     const HighFive::SilenceHDF5 errors_become_exceptions;

@@ -32,6 +32,7 @@ class Hdf5Writer {
   /// A dataset for each column.
   void write(const std::string& group, const Table& table);
   void write(const std::string& dataset, const Rows& rows);
+  void write(const std::string& dataset, const Matrix<int>& indices);
 
  private:
   HighFive::File* file_;
