@@ -17,12 +17,13 @@ find_package(Torch REQUIRED)
 find_package(dnnl CONFIG QUIET)
 find_package(HighFive 3 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(CURL 7.85 REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options thread)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(folder core algebra sampling statistics fem reduced transport tuning neural farm store report
-               experiment)
+foreach(folder core algebra sampling statistics fem reduced transport tuning neural farm store external
+               report experiment)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(drivers)

@@ -39,10 +39,10 @@ ensgen_test_program(neural autograd_test.cpp generator_test.cpp
   LINK ensgen::neural ensgen::statistics ensgen::transport torch GTest::gtest_main)
 ensgen_test_program(farm farm_test.cpp schedule_test.cpp LINK mpi_test_main)
 ensgen_test_program(store csv_test.cpp grid_test.cpp journal_test.cpp LINK GTest::gtest_main)
-ensgen_test_program(experiment case_test.cpp progress_test.cpp
+ensgen_test_program(experiment case_test.cpp inputs_test.cpp progress_test.cpp
   LINK ensgen::experiment GTest::gtest_main)
 ensgen_test_program(end_to_end estimate_test.cpp program.cpp solve_test.cpp study_test.cpp
-  models_test.cpp w1_test.cpp
+  external_test.cpp mesh_test.cpp models_test.cpp umbridge_server.cpp w1_test.cpp
   LINK ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(end_to_end_test programs)
 target_compile_definitions(end_to_end_test PRIVATE ENSGEN_PROGRAM="$<TARGET_FILE:ensgen>"
@@ -57,7 +57,8 @@ foreach(ranks 1 2 3 5)
 endforeach()
 ensgen_test(end_to_end_study end_to_end_test --gtest_filter=Study.*)
 ensgen_test(end_to_end_estimate end_to_end_test --gtest_filter=Estimate.*)
-ensgen_test(end_to_end_other end_to_end_test --gtest_filter=-Study.*:Estimate.*)
+ensgen_test(end_to_end_external end_to_end_test --gtest_filter=External.*)
+ensgen_test(end_to_end_other end_to_end_test --gtest_filter=-Study.*:Estimate.*:External.*)
 
 # For tools/bench.
 add_executable(ensgen-regret tuning/regret.cpp)

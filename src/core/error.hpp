@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -16,6 +18,21 @@ class InputError : public std::runtime_error {
 class Shortfall : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// A solver of the user's gave no result for one set of parameters.
+class SolveFailure : public std::runtime_error {
+ public:
+  using Files = std::map<std::string, std::string>;
+
+  explicit SolveFailure(const std::string& why, Files evidence = {})
+      : std::runtime_error(why), files_(std::make_shared<Files>(std::move(evidence))) {}
+
+  /// What it was given and what it wrote, by file name.
+  const Files& files() const { return *files_; }
+
+ private:
+  std::shared_ptr<const Files> files_;
 };
 
 /// An integer cast that throws rather than wrap.

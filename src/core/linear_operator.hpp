@@ -10,6 +10,8 @@ namespace ensgen {
 
 /// A problem's equation as Σ θ_t(p) K_t u = load, with weights θ_t > 0 and symmetric, positive
 /// semi-definite terms K_t. It may be an approximation that has fewer terms than the truth.
+/// A load f that varies is a term too, with a weight of either sign: -(e f' + f e'), where e picks
+/// the last of the vectors that it is projected on, their origin.
 class LinearOperator {
  public:
   using Receiver = std::function<void(std::size_t term, const Matrix<double>& projected)>;

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,19 +12,20 @@ namespace ensgen {
 
 /// A number to be read from each solution, as a case describes it.
 struct QuantitySpec {
-  enum class Kind : std::uint8_t { flux, point, integral };
+  enum class Kind : std::uint8_t { flux, point, integral, output };
 
   Kind kind = Kind::point;
   std::string boundary;       // of a flux
   std::vector<double> point;  // of a value
-  // An integral covers the cells whose centroids are in a box, and in a region if one is given.
+  // An integral covers the cells whose centroids are in a box, and in a region if one is named.
   std::vector<double> min;
   std::vector<double> max;
-  std::optional<int> region;
+  std::string region;
+  std::size_t output = 0;
 };
 
-/// offset + Σ factor_k(p) probe_k(u), where each probe is linear. So a solution that is a sum of
-/// basis vectors needs only their probes.
+/// offset + Σ slope_j p_j + Σ factor_k(p) probe_k(u), where each probe is linear. So a solution
+/// that is a sum of basis vectors needs only their probes.
 struct Quantity {
   struct Entry {
     std::size_t probe;
@@ -36,6 +36,8 @@ struct Quantity {
   std::size_t probes = 1;
   std::vector<Entry> entries;
   double offset = 0;
+  /// For the last parameters.
+  std::vector<double> slopes;
   /// A row of factors for each row of parameters. Without it, they are all 1.
   std::function<Matrix<double>(const Matrix<double>& parameters)> factors;
 

@@ -51,6 +51,20 @@ class Settings {
   virtual std::string choice(std::string_view key, const std::optional<std::string>& fallback,
                              const Names& allowed) = 0;
   virtual Names choices(std::string_view key, const Names& fallback, const Names& allowed) = 0;
+  virtual bool flag(std::string_view key, bool fallback) = 0;
+  virtual std::string text(std::string_view key, const std::optional<std::string>& fallback) = 0;
+  /// A lone text counts as a list of one.
+  virtual Names texts(std::string_view key, const std::optional<Names>& fallback) = 0;
+
+  /// A table of any content, as JSON.
+  virtual std::string json(std::string_view key) = 0;
+
+  /// A list of tables, owned by this one; empty if the key is absent. Ask once.
+  virtual std::vector<Settings*> tables(std::string_view key) = 0;
+
+  // For a key that takes several kinds of value.
+  virtual bool is_table(std::string_view key) const = 0;
+  virtual bool is_number(std::string_view key) const = 0;
 
   /// The table under a key, owned by this one; an empty table if the key is absent.
   virtual Settings& table(std::string_view key) = 0;

@@ -50,6 +50,12 @@ std::string closest(std::string_view name, const std::vector<std::string>& candi
   return best;
 }
 
+std::vector<std::string> numbered(std::string_view stem, std::size_t count) {
+  std::vector<std::string> names;
+  for (std::size_t i = 1; i <= count; ++i) names.push_back(std::string(stem) + std::to_string(i));
+  return names;
+}
+
 std::string listed(const std::vector<std::string>& names) {
   std::string text;
   for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,9 @@ std::string folded(std::string_view name);
 
 /// The candidate that `name` most likely misspells, or an empty string.
 std::string closest(std::string_view name, const std::vector<std::string>& candidates);
+
+/// "u1", "u2", ...
+std::vector<std::string> numbered(std::string_view stem, std::size_t count);
 
 /// "a, b, c"
 std::string listed(const std::vector<std::string>& names);

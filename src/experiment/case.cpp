@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "core/error.hpp"
-#include "experiment/diffusion_case.hpp"
 #include "experiment/toml_settings.hpp"
 #include "store/files.hpp"
 
@@ -18,7 +17,13 @@ using Readers = std::map<std::string, std::function<Result(Settings&)>>;
 
 // A new kind of problem or generator is a line in one of these tables.
 
-Readers<ProblemCase> problem_readers() { return {{"diffusion", read_diffusion}}; }
+std::map<std::string, ProblemCase (*)(Settings&, CaseFiles&)> problem_readers() {
+  return {{"diffusion", read_diffusion},
+          {"command", read_command},
+          {"umbridge", read_umbridge},
+          {"snapshots", read_snapshots},
+          {"linked", read_linked}};
+}
 
 auto network(neural::Kind kind) {
   return [kind](Settings& table) { return neural::read_options(kind, table); };
@@ -39,8 +44,8 @@ Readers<ConditionalOptions> conditional_readers(std::optional<double> tolerance 
            [=](Settings& table) { return reduced::read_minimal_residual(table, tolerance); }}};
 }
 
-template <class Result>
-Settings::Names names(const Readers<Result>& readers) {
+template <class Table>
+Settings::Names names(const Table& readers) {
   Settings::Names keys;
   for (const auto& [name, reader] : readers) keys.push_back(name);
   return keys;
@@ -62,14 +67,11 @@ std::map<std::string, Options> read_each(const Readers<Options>& readers, Settin
 /// The neural generators, of both kinds.
 std::map<std::string, neural::Options> networks_of(const Case& spec) {
   std::map<std::string, neural::Options> networks;
-  const auto add = [&](const auto& generators) {
-    for (const auto& [name, options] : generators) {
-      if (const auto* found = std::get_if<neural::Options>(&options))
-        networks.emplace(name, *found);
+  for (const Settings::Names& kind : {names(spec.generators), names(spec.conditional_generators)}) {
+    for (const std::string& name : kind) {
+      if (const neural::Options* found = spec.network(name)) networks.emplace(name, *found);
     }
-  };
-  add(spec.generators);
-  add(spec.conditional_generators);
+  }
   return networks;
 }
 
@@ -112,10 +114,13 @@ std::vector<QuantityCase> read_compared(Settings& study, const QuantityReader& r
   return quantities;
 }
 
-StudyCase read_study(Settings& table, const QuantityReader& read_quantity) {
+StudyCase read_study(Settings& table, const ProblemCase& problem) {
   constexpr std::size_t billion = 1'000'000'000;
   StudyCase study;
-  study.sizes = table.counts("sizes", {{100, 200, 300}}, {2, 10'000'000});
+  const std::size_t rows = problem.rows;
+  const Settings::Counts usual =
+      rows > 0 ? Settings::Counts{rows / 4, rows / 2, rows} : Settings::Counts{100, 200, 300};
+  study.sizes = table.counts("sizes", usual, {2, 10'000'000});
   if (study.sizes.empty()) table.refuse("sizes", "needs at least one size");
   if (has_repeats(study.sizes)) table.refuse("sizes", "lists a size twice");
   std::ranges::sort(study.sizes);
@@ -123,34 +128,41 @@ StudyCase read_study(Settings& table, const QuantityReader& read_quantity) {
   study.datasets = table.count("datasets", 4, {1, 10'000});
   study.generated = table.count("generated", 1000, {2, billion});
   study.repetitions = table.count("repetitions", 10, {1, 10'000});
-  study.reference = table.count("reference", 10'000, {2, billion});
+  study.reference = table.count("reference", rows > 0 ? rows : 10'000, {2, billion});
   study.reference_design = sampling::read_design(table, "reference_design");
   read_contestants(table, study);
-  const std::string w1 = table.choice("w1", "grid", {"grid", "fourier", "none"});
-  if (w1 != "none") study.w1 = w1 == "grid" ? transport::Method::grid : transport::Method::fourier;
-  study.quantities = read_compared(table, read_quantity);
+  study.quantities = read_compared(table, problem.read_quantity);
+  const bool comparable = problem.side > 0 || problem.mesh || !study.quantities.empty();
+  const std::string w1 =
+      table.choice("w1", comparable ? "grid" : "none", {"grid", "fourier", "none"});
+  if (w1 == "none") return study;
+  if (!comparable) {
+    table.refuse("w1", "needs outputs on a mesh, over which to move them, or `study.quantities`");
+  }
+  study.w1 = w1 == "grid" ? transport::Method::grid : transport::Method::fourier;
   return study;
 }
 
 }  // namespace
 
 Case read_case(std::string_view text, const std::string& file,
-               const std::vector<std::string>& overrides) {
+               const std::vector<std::string>& overrides, const Record* data) {
   TomlDocument document(text, file, overrides);
   Settings& root = document.root();
   Case result{.seed = Seed(root.count("seed", 1, {0, INT64_MAX}))};
 
   root.require("problem");
-  Settings& problem = root.table("problem");
-  const std::string kind = problem.choice("kind", "diffusion", names(problem_readers()));
-  result.problem = problem_readers().at(kind)(problem);
-  result.study = read_study(root.table("study"), result.problem.read_quantity);
-  result.estimate =
-      read_estimate(root.table("estimate"), estimator_names(), result.problem.read_quantity);
+  CaseFiles files(root, std::filesystem::path(file).parent_path(), data);
+  const std::string kind =
+      root.table("problem").choice("kind", "diffusion", names(problem_readers()));
+  result.problem = problem_readers().at(kind)(root, files);
+  result.data = std::move(files.data);
+  result.study = read_study(root.table("study"), result.problem);
+  result.estimate = read_estimate(root.table("estimate"), estimator_names(), result.problem);
   result.generators = read_each(generator_readers(), root.table("generator"));
   result.conditional_generators =
       read_each(conditional_readers(result.estimate.tolerance), root.table("generator"));
-  result.tune = read_tune(root.table("tune"), networks_of(result));
+  result.tune = read_tune(root.table("tune"), networks_of(result), result.problem.rows);
   result.device = read_enum<Device>(root, "device", {"auto", "cpu", "cuda"});
   root.refuse_unknown_keys();
   result.resolved = document.resolved();
@@ -162,22 +174,36 @@ Case read_case(const Invocation& invocation) {
                    invocation.overrides);
 }
 
-void check_quantities(const Case& spec, const Problem& problem) {
-  const auto check = [&](const char* table, const std::vector<QuantityCase>& quantities) {
-    for (const QuantityCase& quantity : quantities) {
-      try {
-        problem.quantity(quantity.spec);
-      } catch (const InputError& error) {
-        throw InputError(std::format("`{}.quantities.{}`: {}", table, quantity.name, error.what()));
-      }
-    }
-  };
-  check("estimate", spec.estimate.quantities);
-  check("study", spec.study.quantities);
+const neural::Options* Case::network(const std::string& generator) const {
+  if (generators.contains(generator))
+    return std::get_if<neural::Options>(&generators.at(generator));
+  const auto found = conditional_generators.find(generator);
+  return found == conditional_generators.end() ? nullptr
+                                               : std::get_if<neural::Options>(&found->second);
+}
+
+Case Case::with(const std::vector<std::string>& overrides) const {
+  return read_case(resolved, "the resolved case", overrides, &data);
+}
+
+std::string Case::definition() const {
+  return lines("problem.") + lines("parameter ") + lines("correlation ") + lines("seed ");
+}
+
+std::string Case::identity() const {
+  std::string text = definition();
+  // Files count by their content, and the rest only says how to get at a result.
+  for (const char* key :
+       {"mesh.file", "file", "parameters_file", "command", "templates", "links", "url", "scratch",
+        "timeout", "retries", "seconds", "on_failure", "same_model"}) {
+    const std::string line = lines(std::format("problem.{} ", key));
+    text.erase(text.find(line), line.size());
+  }
+  return text;
 }
 
 bool Case::trains_on_gpu(const std::string& generator) const {
-  return device != Device::cpu && networks_of(*this).contains(generator);
+  return device != Device::cpu && network(generator) != nullptr;
 }
 
 std::string Case::lines(std::string_view prefix) const {

@@ -19,19 +19,10 @@
 #include "reduced/minimal_residual.hpp"
 #include "reduced/pca.hpp"
 #include "sampling/design.hpp"
+#include "store/ensemble_file.hpp"
 #include "transport/w1.hpp"
 
 namespace ensgen::experiment {
-
-struct ProblemCase {
-  /// Takes the number of solves that the run plans, which may decide the solver.
-  std::function<std::unique_ptr<Problem>(std::size_t planned_solves)> make;
-  /// One for each parameter.
-  std::vector<sampling::Distribution> distributions;
-  QuantityReader read_quantity;
-  /// The nodes along each axis of the regular grid that the outputs lie on.
-  std::size_t side = 0;
-};
 
 struct StudyCase {
   std::vector<std::size_t> sizes;  // ascending
@@ -65,8 +56,17 @@ struct Case {
   TuneCase tune;
   std::map<std::string, GeneratorOptions> generators;
   std::map<std::string, ConditionalOptions> conditional_generators;
-  /// TOML with a line for every key, defaults included. Reading it gives this case again.
+  /// TOML with a line for every key, defaults included. Reading it with `data` gives this case
+  /// again.
   std::string resolved;
+  /// See CaseFiles.
+  Record data;
+
+  /// Null unless that generator is a neural one.
+  const neural::Options* network(const std::string& generator) const;
+
+  /// This case with some keys changed, and without the snapshots' outputs.
+  Case with(const std::vector<std::string>& overrides) const;
 
   /// Where some rank has one.
   bool trains_on_gpu(const std::string& generator) const;
@@ -77,18 +77,22 @@ struct Case {
   /// Stands for those lines in the journal's keys.
   std::uint64_t hash(std::string_view prefix) const { return Seed(0).child(lines(prefix)).bits(); }
 
-  /// What decides every solve: the problem and the seed.
-  std::string identity() const { return lines("problem.") + lines("seed "); }
+  /// The problem, its inputs and the seed, as a case.
+  std::string definition() const;
+
+  /// Those of its lines that decide a solve's result. So do `data` and `problem.model`.
+  std::string identity() const;
 };
 
-/// Throws InputError, naming the file, the line and the key.
+/// Throws InputError, naming the file, the line and the key. With `data`, it reads no file.
 Case read_case(std::string_view text, const std::string& file,
-               const std::vector<std::string>& overrides = {});
+               const std::vector<std::string>& overrides = {}, const Record* data = nullptr);
 
 /// The case file of a command line, with its overrides.
 Case read_case(const Invocation& invocation);
 
-/// Throws InputError for a quantity that misses the mesh.
-void check_quantities(const Case& spec, const Problem& problem);
+inline store::Places places_of(const Case& spec, const Problem& problem) {
+  return {problem.coordinates(), spec.problem.output_names};
+}
 
 }  // namespace ensgen::experiment

@@ -1,12 +1,12 @@
-#include "experiment/diffusion_case.hpp"
-
+#include <algorithm>
 #include <format>
 #include <numeric>
-#include <ranges>
 
-#include "core/error.hpp"
 #include "core/text.hpp"
+#include "experiment/domain.hpp"
+#include "experiment/inputs_case.hpp"
 #include "fem/diffusion.hpp"
+#include "fem/gmsh.hpp"
 #include "sampling/random_field.hpp"
 
 namespace ensgen::experiment {
@@ -14,161 +14,280 @@ namespace {
 
 /// Variances of the solutions must not overflow.
 constexpr RealRange squarable{.min = -1e100, .max = 1e100};
+constexpr RealRange conductivity{.min = 0, .max = 1e100, .open_min = true};
 
-using BoundaryValues = std::map<std::string, double>;
+/// The boundaries or the regions that a case may name.
+struct Known {
+  const char* what;
+  Settings::Names names;
+  std::map<std::string, std::string> by_tag;
 
-BoundaryValues read_dirichlet(Settings& problem, const std::vector<std::string>& boundaries) {
-  problem.require("dirichlet");
-  Settings& table = problem.table("dirichlet");
-  BoundaryValues values;
-  for (const std::string& name : boundaries) {
-    if (table.has(name)) values[name] = table.real(name, required, squarable);
+  Known(const char* kind, const fem::Groups& groups) : what(kind), by_tag(groups.by_tag) {
+    for (const auto& [name, members] : groups.members) names.push_back(name);
   }
-  table.refuse_unknown_keys();
-  if (values.empty()) {
-    problem.refuse("dirichlet", "needs a value on at least one of " + listed(boundaries));
-  }
-  return values;
-}
 
-/// A node on several of the boundaries takes the mean of their values.
-std::map<int, double> fixed_nodes(const fem::Mesh& mesh, const BoundaryValues& values) {
-  std::map<int, double> fixed;
-  std::map<int, int> times;
-  for (const auto& [name, value] : values) {
-    for (const int node : mesh.boundaries.at(name)) {
-      double& mean = fixed[node];
-      mean += (value - mean) / ++times[node];
+  /// The name that the user means, as it is or in another letter case, or by its tag.
+  std::string find(const std::string& given, const Settings& table, std::string_view key) const {
+    if (std::ranges::count(names, given) > 0) return given;
+    if (std::ranges::count(names, folded(given), folded) == 1) {
+      return *std::ranges::find(names, folded(given), folded);
     }
+    if (!by_tag.contains(given)) table.refuse(key, complaint(given));
+    return by_tag.at(given);
   }
-  return fixed;
-}
 
-void require_one_for_each_axis(const Settings& table, std::string_view key, std::size_t given,
-                               std::size_t dimension) {
-  if (given != dimension) {
-    table.refuse(key, std::format("needs {} numbers, one for each axis", dimension));
-  }
-}
-
-std::vector<std::size_t> read_blocks(Settings& coefficient, std::size_t cells,
-                                     std::size_t dimension) {
-  Settings::Counts blocks = coefficient.counts("blocks", Settings::Counts(dimension, 2), {1, 4096});
-  require_one_for_each_axis(coefficient, "blocks", blocks.size(), dimension);
-  for (const std::size_t count : blocks) {
-    if (count > cells) {
-      coefficient.refuse(
-          "blocks",
-          std::format("asks for {} blocks along an axis with only {} cells", count, cells));
+  std::string complaint(const std::string& given) const {
+    Settings::Names shown = names;
+    for (const auto& [tag, name] : by_tag) {
+      if (tag != name) std::ranges::replace(shown, name, std::format("{} (tag {})", name, tag));
     }
-  }
-  return blocks;
-}
-
-sampling::Distribution read_coefficient_law(Settings& coefficient) {
-  Settings& table = coefficient.table("distribution");
-  sampling::Distribution law =
-      sampling::read_distribution(table, {.kind = "log-uniform", .min = 1e-3, .max = 1});
-  if (law.lowest <= 0) table.refuse("min", "must be above 0, since a coefficient is positive");
-  return law;
-}
-
-/// The equation without its coefficient, and what a quantity may refer to.
-struct Domain {
-  std::size_t dimension;
-  std::size_t cells;
-  BoundaryValues dirichlet;
-  double source;
-  Settings::Names regions;
-
-  Settings::Names fixed_boundaries() const {
-    const auto names = std::views::keys(dirichlet);
-    return {names.begin(), names.end()};
-  }
-
-  fem::Equation equation() const {
-    fem::Equation made{.mesh = fem::unit_box(cells, dimension)};
-    made.source.assign(made.mesh.coordinates.rows(), source);
-    made.fixed = fixed_nodes(made.mesh, dirichlet);
-    made.fixed_boundaries = fixed_boundaries();
-    return made;
+    const std::string meant = closest(given, names);
+    return std::format("names no {} of the mesh, which has {}{}", what,
+                       shown.empty() ? "none" : listed(shown),
+                       meant.empty() ? "" : std::format("; did you mean `{}`?", meant));
   }
 };
 
-ProblemCase with_blocks(Settings& coefficient, Domain& domain) {
-  const std::vector<std::size_t> blocks = read_blocks(coefficient, domain.cells, domain.dimension);
-  const std::size_t regions =
-      std::reduce(blocks.begin(), blocks.end(), std::size_t{1}, std::multiplies<>());
-  const auto make = [domain, blocks](std::size_t planned_solves) {
-    fem::Equation equation = domain.equation();
-    equation.regions = fem::block_regions(equation.mesh, blocks);
-    return fem::make_diffusion(std::move(equation), {.planned_solves = planned_solves});
-  };
-  for (std::size_t i = 1; i <= regions; ++i) domain.regions.push_back(std::format("D{}", i));
-  return {.make = make, .distributions = std::vector(regions, read_coefficient_law(coefficient))};
-}
-
-ProblemCase with_field(Settings& coefficient, const Domain& domain) {
-  const sampling::RandomField field = sampling::read_random_field(coefficient);
-  const fem::LogField logarithm{
-      .median = coefficient.real("median", 1, {.min = 1e-100, .max = 1e100}),
-      .terms = field.terms,
-      .modes = [field](const Matrix<double>& points) { return karhunen_loeve(field, points); }};
-  const auto make = [domain, logarithm](std::size_t planned_solves) {
-    return fem::make_diffusion(domain.equation(), logarithm, {.planned_solves = planned_solves});
-  };
-  return {.make = make, .distributions = std::vector(field.terms, sampling::standard_normal())};
-}
-
-std::vector<double> read_point(Settings& table, std::string_view key,
-                               const std::optional<Settings::Reals>& fallback,
-                               std::size_t dimension) {
-  Settings::Reals point = table.reals(key, fallback, {.min = 0, .max = 1});
-  require_one_for_each_axis(table, key, point.size(), dimension);
+Settings::Reals read_point(Settings& table, std::string_view key,
+                           const std::optional<Settings::Reals>& fallback, std::size_t dimension) {
+  Settings::Reals point = table.reals(key, fallback, squarable);
+  if (point.size() != dimension) {
+    table.refuse(key, std::format("needs {} numbers, one for each axis", dimension));
+  }
   return point;
 }
 
-QuantitySpec read_quantity(Settings& table, const Domain& domain) {
+QuantitySpec read_quantity(Settings& table, const Domain& domain, const fem::Box& box,
+                           const Known& boundaries, const Known& regions) {
   using enum QuantitySpec::Kind;
   const std::string kind = table.choice("kind", required, {"flux", "point", "integral"});
   if (kind == "flux") {
-    return {.kind = flux,
-            .boundary = table.choice("boundary", required, domain.fixed_boundaries())};
+    const std::string name = boundaries.find(table.text("boundary", required), table, "boundary");
+    if (std::ranges::count(domain.dirichlet, name, &Placed::name) == 0) {
+      table.refuse("boundary",
+                   "must have a value in `problem.dirichlet`; any other's flux is given");
+    }
+    return {.kind = flux, .boundary = name};
   }
-  if (kind == "point") {
+  if (kind == "point")
     return {.kind = point, .point = read_point(table, "at", required, domain.dimension)};
-  }
-  QuantitySpec spec{
-      .kind = integral,
-      .min = read_point(table, "min", Settings::Reals(domain.dimension, 0), domain.dimension),
-      .max = read_point(table, "max", Settings::Reals(domain.dimension, 1), domain.dimension)};
-  if (!domain.regions.empty() && table.has("region")) {
-    const std::string region = table.choice("region", required, domain.regions);
-    spec.region = narrow<int>(std::ranges::find(domain.regions, region) - domain.regions.begin());
-  }
-  return spec;
+  return {.kind = integral,
+          .min = read_point(table, "min", box.low, domain.dimension),
+          .max = read_point(table, "max", box.high, domain.dimension),
+          .region = table.has("region")
+                        ? regions.find(table.text("region", required), table, "region")
+                        : ""};
 }
+
+class DiffusionReader {
+ public:
+  DiffusionReader(Settings& root, CaseFiles& files)
+      : root_(&root), problem_(&root.table("problem")), files_(&files) {}
+
+  ProblemCase read() {
+    read_mesh();
+    read_shapes();
+    problem_->require("dirichlet");
+    problem_->require("coefficient");
+    ProblemCase result{.side = domain_.file_mesh ? 0 : domain_.cells + 1,
+                       .mesh = domain_.file_mesh};
+    const std::optional<fem::LogField> field = read_coefficient(problem_->table("coefficient"));
+    const std::size_t of_coefficient = parameters_.size();
+    read_forcings();
+
+    result.inputs = read_inputs(*root_, parameters_, *files_);
+    for (std::size_t j = 0; !field && j < of_coefficient; ++j) {
+      if (result.inputs.laws()[j].lowest > 0) continue;
+      parameters_[j].table->refuse(parameters_[j].key,
+                                   "must stay above 0, since a coefficient is positive; raise its "
+                                   "`min`, or take a law such as \"log-normal\"");
+    }
+    result.make = [domain = domain_, field](std::size_t planned_solves) {
+      const fem::SolverOptions options{.planned_solves = planned_solves};
+      if (field) return fem::make_diffusion(domain.equation(), *field, options);
+      std::vector<fem::Piece> pieces;
+      pieces.reserve(domain.coefficients.size());
+      for (const auto& [name, number] : domain.coefficients) {
+        pieces.push_back({name.empty() ? "default" : name, number});
+      }
+      return fem::make_diffusion(domain.equation(), std::move(pieces), options);
+    };
+    result.read_quantity = [self = *this](Settings& table) {
+      return read_quantity(table, self.domain_, self.box_, self.boundaries_, self.regions_);
+    };
+    return result;
+  }
+
+ private:
+  void read_mesh() {
+    problem_->require("mesh");
+    Settings& table = problem_->table("mesh");
+    if (table.has("file")) {
+      if (table.has("cells")) table.refuse("cells", "cannot go with `file`; give one of them");
+      const std::filesystem::path path = files_->folder() / table.text("file", required);
+      domain_.file_mesh = std::make_shared<const fem::Mesh>(
+          fem::mesh_in(files_->content("mesh", [&] { return record_of(fem::read_gmsh(path)); })));
+    } else {
+      const std::size_t dimension = table.count("dimension", 2, {2, 3});
+      domain_.cells = table.count("cells", required, {1, dimension == 2 ? 4096U : 160U});
+      domain_.dimension = dimension;
+    }
+    const fem::Mesh& mesh =
+        domain_.file_mesh ? *domain_.file_mesh : fem::unit_box(1, domain_.dimension);
+    domain_.dimension = mesh.dimension();
+    box_ = fem::bounding_box(mesh.coordinates);
+    boundaries_ = {"boundary", mesh.boundaries};
+    regions_ = {"region", mesh.materials};
+  }
+
+  void read_shapes() {
+    Settings& all = problem_->table("shapes");
+    const std::size_t dimension = domain_.dimension;
+    for (const std::string& name : all.keys()) {
+      if (name.empty() || std::ranges::count(regions_.names, folded(name), folded) > 0) {
+        all.refuse(name, "needs a name that no other region has");
+      }
+      Settings& table = all.table(name);
+      Shape& shape = domain_.shapes[name];
+      if (table.has("centre") || table.has("center") || table.has("radius")) {
+        shape.low =
+            read_point(table, table.has("center") ? "center" : "centre", required, dimension);
+        shape.radius = table.real("radius", required, positive);
+      } else {
+        shape.low = read_point(table, "min", box_.low, dimension);
+        shape.high = read_point(table, "max", box_.high, dimension);
+      }
+      regions_.names.push_back(name);
+    }
+  }
+
+  /// A number, or a distribution that makes a parameter of that name.
+  std::optional<double> read_value(Settings& table, const std::string& key,
+                                   const std::string& parameter, RealRange range) {
+    if (!table.is_table(key)) return table.real(key, required, range);
+    parameters_.push_back({parameter, sampling::read_distribution(table.table(key)), &table, key});
+    return std::nullopt;
+  }
+
+  std::vector<Placed> read_placed(Settings& table, const Known& known, const std::string& prefix,
+                                  RealRange range) {
+    std::map<std::string, std::string> keys;  // by name, so that spelling does not decide the order
+    for (const std::string& key : table.keys()) {
+      const std::string name = known.find(key, table, key);
+      if (!keys.emplace(name, folded(name) == folded(key) ? name : key).second) {
+        table.refuse(key, std::format("names `{}`, which is given twice", name));
+      }
+    }
+    std::vector<Placed> entries;
+    entries.reserve(keys.size());
+    for (const auto& [name, key] : keys) {
+      entries.push_back({name, read_value(table, key, prefix + name, range)});
+    }
+    return entries;
+  }
+
+  void read_forcings() {
+    domain_.dirichlet = read_placed(problem_->table("dirichlet"), boundaries_, "u_", squarable);
+    if (domain_.dirichlet.empty()) {
+      problem_->refuse(
+          "dirichlet",
+          std::format("needs a value on at least one of {}, or the problem is singular",
+                      listed(boundaries_.names)));
+    }
+    domain_.fluxes = read_placed(problem_->table("flux"), boundaries_, "flux_", squarable);
+    for (const Placed& flux : domain_.fluxes) {
+      if (std::ranges::count(domain_.dirichlet, flux.name, &Placed::name) == 0) continue;
+      problem_->refuse("flux",
+                       std::format("has `{}`, which has a value in `dirichlet` too", flux.name));
+    }
+    if (!problem_->is_table("source")) {
+      domain_.sources = {{"", problem_->real("source", 0, squarable)}};
+    } else if (Settings& table = problem_->table("source"); table.has("kind")) {
+      domain_.sources = {{"", read_value(*problem_, "source", "source", squarable)}};
+    } else {
+      domain_.sources = read_placed(table, regions_, "source_", squarable);
+    }
+  }
+
+  std::optional<fem::LogField> read_coefficient(Settings& table) {
+    const bool by_region = table.has("regions") || table.has("default");
+    const std::string kind = table.choice("kind", by_region ? "regions" : "blocks",
+                                          {"blocks", "regions", "lognormal-field"});
+    if (kind == "lognormal-field") return read_field(table);
+    if (kind == "blocks") {
+      read_blocks(table);
+      return std::nullopt;
+    }
+    domain_.coefficients = read_placed(table.table("regions"), regions_, "", conductivity);
+    if (table.has("default")) {
+      domain_.coefficients.push_back({"", read_value(table, "default", "default", conductivity)});
+    }
+    if (domain_.coefficients.empty()) {
+      table.refuse("regions", "needs a value for each region; the mesh has " +
+                                  (regions_.names.empty() ? "none, so give a `default`"
+                                                          : listed(regions_.names)));
+    }
+    return std::nullopt;
+  }
+
+  void read_blocks(Settings& table) {
+    const std::size_t dimension = domain_.dimension;
+    domain_.blocks = table.counts("blocks", Settings::Counts(dimension, 2), {1, 4096});
+    if (domain_.blocks.size() != dimension) {
+      table.refuse("blocks", std::format("needs {} numbers, one for each axis", dimension));
+    }
+    if (const std::size_t most = std::ranges::max(domain_.blocks);
+        !domain_.file_mesh && most > domain_.cells) {
+      table.refuse("blocks", std::format("asks for {} blocks along an axis with only {} cells",
+                                         most, domain_.cells));
+    }
+    const std::size_t count = std::reduce(domain_.blocks.begin(), domain_.blocks.end(),
+                                          std::size_t{1}, std::multiplies<>());
+    constexpr std::size_t most_blocks = 1U << 20U;
+    if (count > most_blocks) {
+      table.refuse("blocks",
+                   std::format("makes {} blocks, but the limit is {}", count, most_blocks));
+    }
+    const sampling::Distribution law = sampling::read_distribution(
+        table.table("distribution"), {.kind = "log-uniform", .min = 1e-3, .max = 1});
+    for (const std::string& name : numbered("D", count)) {
+      parameters_.push_back({name, law, &table, "distribution"});
+      domain_.coefficients.push_back({name, std::nullopt});
+      regions_.names.push_back(name);
+    }
+  }
+
+  /// The field lives on the square or cube around the mesh.
+  fem::LogField read_field(Settings& table) {
+    const sampling::RandomField field = sampling::read_random_field(table, box_.extent());
+    for (const std::string& name : numbered("xi", field.terms)) {
+      parameters_.push_back({name, sampling::standard_normal(), &table, "terms"});
+    }
+    const auto modes = [field, low = box_.low, extent = box_.extent()](Matrix<double> points) {
+      for (std::size_t i = 0; i < points.rows(); ++i) {
+        for (std::size_t axis = 0; axis < low.size(); ++axis) {
+          points(i, axis) = (points(i, axis) - low[axis]) / extent;
+        }
+      }
+      return karhunen_loeve(field, points);
+    };
+    return {table.real("median", 1, {.min = 1e-100, .max = 1e100}), field.terms, modes};
+  }
+
+  Settings* root_;
+  Settings* problem_;
+  CaseFiles* files_;
+  Domain domain_;
+  fem::Box box_;
+  Known boundaries_{"boundary", {}};
+  Known regions_{"region", {}};
+  std::vector<Parameter> parameters_;
+};
 
 }  // namespace
 
-ProblemCase read_diffusion(Settings& problem) {
-  problem.require("mesh");
-  Settings& mesh = problem.table("mesh");
-  const std::size_t dimension = mesh.count("dimension", 2, {2, 3});
-  const std::size_t cells = mesh.count("cells", required, {1, dimension == 2 ? 4096U : 160U});
-  Domain domain{.dimension = dimension,
-                .cells = cells,
-                .dirichlet = read_dirichlet(problem, fem::box_sides(dimension)),
-                .source = problem.real("source", 0, squarable)};
-
-  problem.require("coefficient");
-  Settings& coefficient = problem.table("coefficient");
-  const bool blocks =
-      coefficient.choice("kind", "blocks", {"blocks", "lognormal-field"}) == "blocks";
-  ProblemCase result = blocks ? with_blocks(coefficient, domain) : with_field(coefficient, domain);
-  result.read_quantity = [domain](Settings& table) { return read_quantity(table, domain); };
-  result.side = cells + 1;
-  return result;
+ProblemCase read_diffusion(Settings& root, CaseFiles& files) {
+  return DiffusionReader(root, files).read();
 }
 
 }  // namespace ensgen::experiment

@@ -4,12 +4,43 @@
 #include <utility>
 
 #include "algebra/subspace.hpp"
+#include "fem/quantities.hpp"
 #include "transport/fields.hpp"
 
 namespace ensgen::experiment {
 namespace {
 
 using algebra::leading_columns;
+
+/// Fields as W1 takes them: a mesh from a file is interpolated to a grid about as fine.
+struct GridBench {
+  explicit GridBench(const Workbench& bench) : side(bench.spec.problem.side) {
+    const auto& mesh = bench.spec.problem.mesh;
+    if (!mesh) return;
+    const double root = std::pow(static_cast<double>(mesh->coordinates.rows()),
+                                 1 / static_cast<double>(mesh->dimension()));
+    side = std::clamp<std::size_t>(static_cast<std::size_t>(1.5 * root), 16,
+                                   mesh->dimension() == 2 ? 256 : 64);
+    grid = fem::on_grid(*mesh, side);
+  }
+
+  /// Both are raised first, as W1 would raise them, so that there is no mass outside the mesh.
+  transport::Distance between(std::span<const double> field, std::span<const double> reference,
+                              const transport::Options& options) const {
+    if (side == 0) return {.value = NAN};
+    if (!grid) return transport::between_fields(field, reference, side, options);
+    Matrix<double> both(2, field.size());
+    both.set_row(0, field);
+    both.set_row(1, reference);
+    const double floor = std::min(0.0, std::ranges::min(reference));
+    for (double& value : both.values()) value -= floor;
+    both = grid->probe(both);
+    return transport::between_fields(both.row(0), both.row(1), side, options);
+  }
+
+  std::size_t side;
+  std::optional<Quantity> grid;
+};
 
 Record answer_distances(Workbench& bench, const Record& request, const Tick& tick) {
   const transport::Options options{.method = bench.spec.study.w1.value_or(transport::Method::grid)};
@@ -28,8 +59,8 @@ Record answer_distances(Workbench& bench, const Record& request, const Tick& tic
   const std::size_t each = quantities.rows() / means.rows();
   for (std::size_t k = 0; k < means.rows(); ++k) {
     tick(static_cast<double>(k) / static_cast<double>(means.rows()));
-    distances(k, 0) = value_of(
-        transport::between_fields(means.row(k), true_mean, bench.spec.problem.side, options));
+    distances(k, 0) =
+        value_of(bench.derived<GridBench>().between(means.row(k), true_mean, options));
     if (quantities.columns() == 0) continue;
     const Matrix<double> samples = algebra::copy_of(algebra::rows_of(quantities, k * each, each));
     distances(k, 1) = value_of(transport::between_samples(

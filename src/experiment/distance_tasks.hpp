@@ -16,6 +16,9 @@ class QuantitySamples {
 
   QuantitySamples(const Case& spec, const Problem& problem);
 
+  /// A column for each quantity.
+  Matrix<double> of(const Matrix<double>& solutions) const;
+
   void add_rows(const Matrix<double>& solutions);
 
   /// The quantities of points of a subspace, from their coordinates.
@@ -26,8 +29,6 @@ class QuantitySamples {
   Matrix<double> take();
 
  private:
-  Matrix<double> of(const Matrix<double>& solutions) const;
-
   std::vector<Quantity> quantities_;
   Matrix<double> samples_;
 };

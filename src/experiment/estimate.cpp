@@ -1,39 +1,40 @@
 #include <format>
 #include <iostream>
 
-#include "core/error.hpp"
+#include <nlohmann/json.hpp>
+
 #include "experiment/commands.hpp"
 #include "experiment/estimate_output.hpp"
-#include "experiment/estimator.hpp"
-#include "experiment/gpus.hpp"
-#include "experiment/run_folder.hpp"
 
 namespace ensgen::experiment {
 
 void estimate(const Invocation& invocation, farm::Farm& farm) {
-  // Not the true number: a budget that is raised must go on with the solver that it began with.
-  constexpr std::size_t planned_solves = 128;
+  Runner runner(invocation, farm, Purpose::estimate);
+  const Case& spec = runner.spec();
+  const SolveSet set = estimator_solves(runner.run(), "estimate", spec.seed.child("estimate"));
 
-  const Stopwatch clock;
-  const Case spec = read_case(invocation);
-  const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
-  check_device(spec, farm);
-  check_quantities(spec, *problem);
-  RunFolder folder(invocation, "estimate", spec);
+  const std::optional<std::string> doubt =
+      spec.problem.snapshots ? doubt_about(spec.problem.snapshots->parameters, spec.problem.inputs)
+                             : std::nullopt;
+  EstimateCase wanted = spec.estimate;
+  if (doubt) {
+    // Plain sampling would describe the rows, and a generator at least aims at the distribution.
+    if (wanted.generator == automatic_generator) wanted.generator = "gaussian-process";
+    wanted.tolerance.reset();
+  }
+  Estimate found = run_estimator(set, wanted);
+  if (doubt) {
+    found.withhold_intervals(std::format(
+        "The rows are not random draws from the distribution: {}. So there are no intervals, and "
+        "the values may be biased.",
+        *doubt));
+  }
 
-  farm.brief(briefing(spec, invocation.petsc_options, planned_solves));
-  Plan plan(farm, folder.journal());
-  const SolveSet set = estimator_solves({&spec, problem.get(), &folder.journal(), &plan},
-                                        "estimate", spec.seed.child("estimate"));
-  const Estimate found = run_estimator(set, spec.estimate);
-  const std::vector<Stage> stages = plan.finish();
-
-  write_estimate(folder, set, found, invocation.petsc_options);
-  write_estimate_summary(folder, spec.estimate, found, stages, clock.seconds());
-  print_estimate(std::cout, spec.estimate, found);
-  std::cout << std::format(
-      "Results are in {}: statistics.csv, quantities.csv, results.h5 and summary.json\n",
-      invocation.out.string());
+  const std::string tables = write_estimate(runner, set, found);
+  print_estimate(std::cout, spec, found);
+  runner.conclude(summary_of(spec, found), tables);
+  if (doubt && spec.estimate.tolerance)
+    throw Shortfall("without intervals, no tolerance can be met");
   if (found.limit != Estimate::Limit::nothing) {
     throw Shortfall(std::format(
         "the half-width of the mean is {:.2e}, above the tolerance of {:g}; raise `estimate.{}` "

@@ -16,11 +16,12 @@ std::vector<double> read_set(Settings& table, std::string_view key, RealRange ra
 }  // namespace
 
 EstimateCase read_estimate(Settings& table, const Settings::Names& estimators,
-                           const QuantityReader& read_quantity) {
+                           const ProblemCase& problem) {
   constexpr RealRange fraction{.min = 0, .max = 1, .open_min = true, .open_max = true};
-  EstimateCase estimate;
+  EstimateCase estimate{.examples = true};
   if (table.has("tolerance")) estimate.tolerance = table.real("tolerance", required, positive);
-  estimate.solves = table.count("solves", estimate.tolerance ? 4096 : 128, {8, 1'000'000});
+  const std::size_t budget = estimate.tolerance ? 4096 : 128;
+  estimate.solves = table.count("solves", problem.rows > 0 ? problem.rows : budget, {8, 1'000'000});
   if (table.has("generated")) {
     estimate.generated = table.count("generated", required, {1, 1'000'000'000'000});
   }
@@ -38,7 +39,17 @@ EstimateCase read_estimate(Settings& table, const Settings::Names& estimators,
   for (const std::string& name : quantities.keys()) {
     Settings& quantity = quantities.table(name);
     estimate.quantities.push_back(
-        {name, read_quantity(quantity), read_set(quantity, "thresholds", any_real)});
+        {name, problem.read_quantity(quantity), read_set(quantity, "thresholds", any_real)});
+  }
+
+  const bool possible = problem.inputs.size() > 0 && problem.inputs.are_independent() &&
+                        estimate.generator != no_generator;
+  const std::size_t indices = problem.inputs.size() * problem.output_names.size();
+  // A default is left out of the resolved case, so that changing another key there can change it.
+  estimate.sensitivity = table.has("sensitivity") ? table.flag("sensitivity", false)
+                                                  : possible && indices > 0 && indices <= 10'000;
+  if (estimate.sensitivity && !possible) {
+    table.refuse("sensitivity", "needs independent parameters and a generator other than \"none\"");
   }
   return estimate;
 }

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/quantity.hpp"
-#include "core/settings.hpp"
+#include "experiment/problem_case.hpp"
 #include "sampling/design.hpp"
 
 namespace ensgen::experiment {
@@ -38,13 +36,15 @@ struct EstimateCase {
   /// The most generated samples behind quantiles and probabilities.
   std::size_t ranked = 0;
   std::vector<QuantityCase> quantities;
+  /// Whether to compute Sobol indices.
+  bool sensitivity = false;
+  /// Whether to keep a few samples for the report.
+  bool examples = false;
   /// The most generated samples to hand back. Only a study asks for any.
   std::size_t ensemble = 0;
 };
 
-using QuantityReader = std::function<QuantitySpec(Settings& quantity)>;
-
 EstimateCase read_estimate(Settings& table, const Settings::Names& estimators,
-                           const QuantityReader& read_quantity);
+                           const ProblemCase& problem);
 
 }  // namespace ensgen::experiment

@@ -2,22 +2,17 @@
 
 #include <ostream>
 #include <string>
-#include <vector>
 
 #include "experiment/estimator.hpp"
-#include "experiment/progress.hpp"
-#include "experiment/run_folder.hpp"
+#include "experiment/runner.hpp"
 
 namespace ensgen::experiment {
 
-/// statistics.csv, quantities.csv and results.h5.
-void write_estimate(const RunFolder& folder, const SolveSet& set, const Estimate& estimate,
-                    const std::string& petsc_options);
+/// Writes results.h5 and the tables, and returns the tables' names.
+std::string write_estimate(Runner& runner, const SolveSet& set, const Estimate& estimate);
 
-void write_estimate_summary(const RunFolder& folder, const EstimateCase& wanted,
-                            const Estimate& estimate, const std::vector<Stage>& stages,
-                            double seconds);
+nlohmann::ordered_json summary_of(const Case& spec, const Estimate& estimate);
 
-void print_estimate(std::ostream& out, const EstimateCase& wanted, const Estimate& estimate);
+void print_estimate(std::ostream& out, const Case& spec, const Estimate& estimate);
 
 }  // namespace ensgen::experiment

@@ -35,7 +35,10 @@ class Round {
     // Where only fluxes vary, the nodes cannot tell the generators apart, and this one is exact.
     const bool only_quantities =
         !wanted.quantities.empty() && spread_ <= 1e-10 * statistics::rms(moments.mean());
-    if (wanted.generator == automatic_generator && only_quantities) {
+    // A generator would be averaged over the inputs that cannot be solved too.
+    if (set.run.failures->left_out() > 0) return;
+    if (wanted.generator == automatic_generator && only_quantities &&
+        set.run.spec->problem.has_equation()) {
       chosen_ = tried("minimal-residual");
     } else if (wanted.generator == automatic_generator) {
       choose();
@@ -83,6 +86,8 @@ class Round {
         .ensemble = algebra::leading_columns(
             chosen_.samples(std::min(chosen_.generated_each(), wanted_->ensemble / folds_.count())),
             folds_.frame().rank()),
+        .examples = wanted_->examples ? examples() : Record(),
+        .sensitivity = wanted_->sensitivity ? sensitivity() : Sensitivity(),
         .statistics = compute_statistics(chosen_, *wanted_)};
     if (!chosen_.is_none()) {
       estimate.saved = chosen_.fit(0);
@@ -93,6 +98,47 @@ class Round {
   }
 
  private:
+  /// Where plain sampling won, the generator that came closest still says which inputs matter.
+  Sensitivity sensitivity() const {
+    if (!chosen_.is_none()) return compute_sensitivity(chosen_);
+    if (candidates_.size() < 2) return {};
+    const auto tried = std::span(candidates_).subspan(1);
+    return compute_sensitivity(
+        {folds_, std::ranges::min(tried, {}, &Candidate::held_out_error).generator});
+  }
+
+  Record examples() const {
+    constexpr std::size_t solutions = 3;
+    constexpr std::size_t values_each = 256;
+    const algebra::Subspace& frame = folds_.frame();
+    const auto fields_of = [&](const Matrix<double>& samples) {
+      return frame.lift(algebra::leading_columns(samples, frame.rank()));
+    };
+    const auto first_of = [](const Matrix<double>& all) {
+      return copy_of(algebra::rows_of(all, 0, solutions));
+    };
+    Record found{{"samples/solved", first_of(folds_.data().solutions)}};
+    if (!chosen_.is_none())
+      found.emplace("samples/generated", fields_of(first_of(chosen_.predictions())));
+
+    const std::size_t scalars = histogram_names(*folds_.run().spec).size();
+    if (scalars == 0) return found;
+    const Matrix<double> samples = chosen_.samples(std::min(chosen_.generated_each(), values_each));
+    if (wanted_->quantities.empty()) {
+      found.emplace("histograms/solved",
+                    algebra::leading_columns(folds_.data().solutions, scalars));
+      found.emplace(
+          "histograms/generated",
+          algebra::Subspace{algebra::leading_columns(frame.vectors, scalars)}.lift(samples));
+    } else {
+      found.emplace("histograms/solved", folds_.quantities());
+      found.emplace(
+          "histograms/generated",
+          copy_of(transposed(rows_of(algebra::transposed(samples), frame.rank(), scalars))));
+    }
+    return found;
+  }
+
   /// Unless the case says otherwise, generating may take a few seconds or as long as the solves
   /// did, whichever is more. To meet a tolerance it may take a hundred times that.
   std::size_t most_generated_each(const FoldGenerators& generators, bool for_tolerance) const {
@@ -120,8 +166,10 @@ class Round {
   void choose() {
     constexpr double good_enough = 0.05;
     double best = plain_halfwidth_;
-    for (const char* name : {"minimal-residual", "gaussian-process"}) {
-      if (best == 0) return;
+    const ProblemCase& problem = folds_.run().spec->problem;
+    for (const std::string name : {"minimal-residual", "gaussian-process"}) {
+      if (best == 0 || problem.inputs.size() == 0) return;
+      if (name == "minimal-residual" && !problem.has_equation()) continue;
       FoldGenerators generators = tried(name);
       if (candidates_.back().expected_halfwidth >= best) continue;
       best = candidates_.back().expected_halfwidth;
@@ -140,13 +188,39 @@ class Round {
 
 }  // namespace
 
-SolveSet estimator_solves(const Run& run, const std::string& name, Seed seed) {
+void Estimate::withhold_intervals(std::string why) {
+  withheld = std::move(why);
+  halfwidth = NAN;
+  const auto clear = [](std::span<double> row) {
+    row[1] = row[3] = NAN;
+    for (std::size_t j = Statistics::moment_columns; j < row.size(); j += 3)
+      row[j + 1] = row[j + 2] = NAN;
+  };
+  for (std::size_t i = 0; i < statistics.nodes.rows(); ++i) clear(statistics.nodes.row(i));
+  std::ranges::for_each(statistics.quantities, clear);
+  for (const std::size_t end : {1, 2, 4, 5})
+    std::ranges::fill(sensitivity.indices[end].values(), NAN);
+}
+
+std::vector<std::string> histogram_names(const Case& spec) {
+  constexpr std::size_t most_outputs = 16;
+  std::vector<std::string> names;
+  std::ranges::transform(spec.estimate.quantities, back_inserter(names), &QuantityCase::name);
+  if (!names.empty()) return names;
+  names = spec.problem.output_names;
+  names.resize(std::min(names.size(), most_outputs));
+  return names;
+}
+
+SolveSet estimator_solves(const Run& run, const std::string& name, Seed seed,
+                          std::size_t first_id) {
   const sampling::Design design = run.spec->estimate.design;
   return {.run = run,
           .name = std::format("{}/{}", name, name_of(design)),
           .design = design,
           .seed = seed,
-          .in_folds = true};
+          .in_folds = true,
+          .first_id = first_id};
 }
 
 Estimate run_estimator(const SolveSet& set, const EstimateCase& wanted) {

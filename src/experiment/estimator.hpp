@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "experiment/sensitivity.hpp"
 #include "experiment/solve_set.hpp"
 #include "experiment/statistic_tasks.hpp"
 
@@ -32,13 +33,24 @@ struct Estimate {
   Limit limit = Limit::nothing;
   /// As coordinates in the frame.
   Matrix<double> ensemble;
+  /// For the report: "samples/..." of whole solutions, and "histograms/..." of scalars.
+  Record examples;
+  Sensitivity sensitivity;
   Statistics statistics;
   /// The first fold's "generator", "model" and "history", and its "frame". Empty for "none".
   Record saved;
+  /// Why there are no intervals, if there are none.
+  std::string withheld;
+
+  void withhold_intervals(std::string why);
 };
 
 /// The solves that estimators with this seed share.
-SolveSet estimator_solves(const Run& run, const std::string& name, Seed seed);
+SolveSet estimator_solves(const Run& run, const std::string& name, Seed seed,
+                          std::size_t first_id = 1);
+
+/// The scalars that have histograms: the quantities, or else the first named outputs.
+std::vector<std::string> histogram_names(const Case& spec);
 
 /// Spends solves and generated samples as `wanted` says. Every choice rests on the answers and on
 /// operation counts, so a continued run makes the same ones.

@@ -42,12 +42,13 @@ Case stored_case(const store::Hdf5Reader& file, const Invocation& invocation) {
   if (!root.contains("case")) throw InputError(folder + " holds no results of ensgen");
   for (const std::string& assignment : invocation.overrides) {
     const std::string key = folded(assignment.substr(0, assignment.find('=')));
-    for (const std::string table : {"problem", "generator"}) {
+    for (const std::string table : {"problem", "parameter", "correlation", "generator"}) {
       if (key.substr(0, key.find('.')).find(table) == std::string::npos) continue;
       throw InputError(std::format("--set cannot change `{}`: the model is fitted already", table));
     }
   }
-  return read_case(field<std::string>(root, "case"), folder, invocation.overrides);
+  const Record data = file.has("case_files") ? file.read("case_files") : Record();
+  return read_case(field<std::string>(root, "case"), folder, invocation.overrides, &data);
 }
 
 }  // namespace

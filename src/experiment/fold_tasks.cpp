@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "algebra/covariance.hpp"
+#include "experiment/frame_bench.hpp"
 #include "experiment/generator_tasks.hpp"
 #include "experiment/generators.hpp"
 #include "experiment/residuals.hpp"
@@ -12,61 +13,6 @@
 
 namespace ensgen::experiment {
 namespace {
-
-/// Rows that are predicted together.
-constexpr std::size_t block_size = 1024;
-
-/// What a rank derives from the frame.
-class FrameBench {
- public:
-  explicit FrameBench(Workbench& bench)
-      : spec_(&bench.spec),
-        gpu_(bench.gpu),
-        frame_{take<Matrix<double>>(bench.shared, "frame")},
-        conditions_(conditions_in(&frame_, bench.spec, *bench.problem)) {
-    for (const QuantityCase& each : bench.spec.estimate.quantities) {
-      quantities_.push_back(bench.problem->quantity(each.spec));
-      probes_.push_back({quantities_.back().probe(frame_.vectors)});
-    }
-  }
-
-  /// The request's generator: the one under its key, or else the one that it carries, if any.
-  ConditionalGenerator& generator(const Record& request) {
-    const auto& key = field<std::string>(request, "key");
-    if (const auto kept = generators_.find(key); kept != generators_.end()) return *kept->second;
-    if (generators_.size() >= 2 * statistics::most_folds) generators_.clear();
-    auto made =
-        conditional_named(*spec_, field<std::string>(request, "generator"), conditions_, gpu_);
-    if (const Record saved = subrecord(request, "model"); !saved.empty()) made->load(saved);
-    return *(generators_[key] = std::move(made));
-  }
-
-  Matrix<double> samples(ConditionalGenerator& generator, const Matrix<double>& parameters) const {
-    Matrix<double> coordinates = generator.predict(parameters);
-    // Any function of the parameters is a valid generator, so one that diverged costs only width.
-    std::ranges::replace_if(
-        coordinates.values(), [](double value) { return !std::isfinite(value); }, 0.0);
-    if (quantities_.empty()) return coordinates;
-    Matrix<double> values(quantities_.size(), parameters.rows());
-    for (std::size_t k = 0; k < quantities_.size(); ++k) {
-      values.set_row(k, quantities_[k].values(parameters, probes_[k].lift(coordinates)));
-    }
-    return beside(coordinates, algebra::copy_of(algebra::transposed(values)));
-  }
-
-  const algebra::Subspace& subspace() const { return frame_; }
-  std::size_t rank() const { return frame_.rank(); }
-  std::size_t width() const { return rank() + quantities_.size(); }
-
- private:
-  const Case* spec_;
-  std::optional<int> gpu_;
-  algebra::Subspace frame_;
-  Conditions conditions_;
-  std::vector<Quantity> quantities_;
-  std::vector<algebra::Subspace> probes_;  // the frame, as each quantity's probes see it
-  std::map<std::string, std::unique_ptr<ConditionalGenerator>> generators_;
-};
 
 /// The directions come from the errors of a pilot fit on a quarter of the solves that it never saw.
 void keep_least_sensitive(Dataset& data, ConditionalGenerator& generator, Workbench& bench,
@@ -99,7 +45,7 @@ Record answer_fit(Workbench& bench, const Record& request, const Tick& tick) {
   if (bench.spec.estimate.keep < 1)
     keep_least_sensitive(data, generator, bench, seed.child("pilot"), tick);
   Record answer = fitted(generator, data, seed, tick);
-  const auto drawing = static_cast<double>(bench.spec.problem.distributions.size());
+  const auto drawing = static_cast<double>(bench.spec.problem.inputs.size());
   const auto summing = static_cast<double>(frame.rank() * frame.rank());
   answer.emplace("sample_seconds",
                  generator.sample_seconds(1, frame.rank()) + 3e-8 * drawing + 8e-11 * summing);
@@ -111,10 +57,10 @@ Record answer_predict(Workbench& bench, const Record& request, const Tick& tick)
   ConditionalGenerator& generator = frame.generator(request);
   const auto& parameters = field<Matrix<double>>(request, "parameters");
   Matrix<double> samples(parameters.rows(), frame.width());
-  for (std::size_t first = 0; first < samples.rows(); first += block_size) {
+  for (std::size_t first = 0; first < samples.rows(); first += prediction_block) {
     tick(static_cast<double>(first) / static_cast<double>(samples.rows()));
     const Matrix<double> block = algebra::copy_of(
-        algebra::rows_of(parameters, first, std::min(block_size, samples.rows() - first)));
+        algebra::rows_of(parameters, first, std::min(prediction_block, samples.rows() - first)));
     std::ranges::copy(frame.samples(generator, block).values(), samples.row(first).begin());
   }
   return {{"samples", std::move(samples)}};
@@ -125,10 +71,10 @@ Record answer_covariance(Workbench& bench, const Record& request, const Tick& ti
   ConditionalGenerator& generator = frame.generator(request);
   const Points points = Points::from(request);
   algebra::Covariance total;
-  for (std::size_t done = 0; done < points.count; done += block_size) {
+  for (std::size_t done = 0; done < points.count; done += prediction_block) {
     tick(static_cast<double>(done) / static_cast<double>(points.count));
     const Points block{points.design, points.seed, points.first + done,
-                       std::min(block_size, points.count - done)};
+                       std::min(prediction_block, points.count - done)};
     total.merge(algebra::Covariance(frame.samples(generator, block.draw(bench.spec))));
   }
   return total.save();
@@ -141,6 +87,41 @@ Record request_with(const std::string& task, FoldModel model) {
 }
 
 }  // namespace
+
+FrameBench::FrameBench(Workbench& bench)
+    : spec_(&bench.spec),
+      gpu_(bench.gpu),
+      frame_{take<Matrix<double>>(bench.shared, "frame")},
+      conditions_(conditions_in(&frame_, bench.spec, *bench.problem)) {
+  for (const QuantityCase& each : bench.spec.estimate.quantities) {
+    quantities_.push_back(bench.problem->quantity(each.spec));
+    probes_.push_back({quantities_.back().probe(frame_.vectors)});
+  }
+}
+
+ConditionalGenerator& FrameBench::generator(const Record& request) {
+  const auto& key = field<std::string>(request, "key");
+  if (const auto kept = generators_.find(key); kept != generators_.end()) return *kept->second;
+  if (generators_.size() >= 2 * statistics::most_folds) generators_.clear();
+  auto made =
+      conditional_named(*spec_, field<std::string>(request, "generator"), conditions_, gpu_);
+  if (const Record saved = subrecord(request, "model"); !saved.empty()) made->load(saved);
+  return *(generators_[key] = std::move(made));
+}
+
+Matrix<double> FrameBench::samples(ConditionalGenerator& generator,
+                                   const Matrix<double>& parameters) const {
+  Matrix<double> coordinates = generator.predict(parameters);
+  // Any function of the parameters is a valid generator, so one that diverged costs only width.
+  std::ranges::replace_if(
+      coordinates.values(), [](double value) { return !std::isfinite(value); }, 0.0);
+  if (quantities_.empty()) return coordinates;
+  Matrix<double> values(quantities_.size(), parameters.rows());
+  for (std::size_t k = 0; k < quantities_.size(); ++k) {
+    values.set_row(k, quantities_[k].values(parameters, probes_[k].lift(coordinates)));
+  }
+  return beside(coordinates, algebra::copy_of(algebra::transposed(values)));
+}
 
 Record fold_fit_request(const std::string& generator, const std::string& key, Dataset data,
                         Seed seed) {
@@ -156,8 +137,8 @@ Record predict_request(FoldModel model, Matrix<double> parameters) {
   return request;
 }
 
-Record covariance_request(FoldModel model, const Points& points) {
-  Record request = request_with("covariance", std::move(model));
+Record points_request(const std::string& task, FoldModel model, const Points& points) {
+  Record request = request_with(task, std::move(model));
   request.merge(points.record());
   return request;
 }

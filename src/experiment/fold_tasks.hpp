@@ -27,8 +27,8 @@ Record fold_fit_request(const std::string& generator, const std::string& key, Da
 /// Answered with "samples", a row for each row of parameters.
 Record predict_request(FoldModel model, Matrix<double> parameters);
 
-/// Answered with the saved Covariance of the samples at those points.
-Record covariance_request(FoldModel model, const Points& points);
+/// The task "covariance" is answered with the saved Covariance of the samples at those points.
+Record points_request(const std::string& task, FoldModel model, const Points& points);
 
 Handlers fold_handlers();
 

@@ -64,6 +64,16 @@ Folds::Folds(SolveSet set, std::size_t solves, std::size_t training) : set_(std:
   framed_ = {{take<Matrix<double>>(stored, "frame")}, take<Matrix<double>>(stored, "coordinates")};
 }
 
+Matrix<double> Folds::quantities() const {
+  Matrix<double> all(solves(), 0);
+  for (const QuantityCase& each : run().spec->estimate.quantities) {
+    const Quantity quantity = run().problem->quantity(each.spec);
+    all = beside(all,
+                 {solves(), 1, quantity.values(data_.parameters, quantity.probe(data_.solutions))});
+  }
+  return all;
+}
+
 Matrix<double> Folds::means_by_fold(const Matrix<double>& by_solve) {
   Matrix<double> means(std::min(most_folds, by_solve.rows()), by_solve.columns());
   for (std::size_t fold = 0; fold < means.rows(); ++fold) {
@@ -214,7 +224,10 @@ void FoldGenerators::generate(std::size_t each) {
          .count = folds_->count(),
          .seconds = sample_seconds_ * static_cast<double>(count),
          .key = [&, i](std::size_t k) { return points_key(k, "covariance", stretch(k, i)); },
-         .request = [&, i](std::size_t k) { return covariance_request(model(k), stretch(k, i)); },
+         .request =
+             [&, i](std::size_t k) {
+               return points_request("covariance", model(k), stretch(k, i));
+             },
          .units = [count](std::size_t) { return count; }});
   }
   run.plan->run();

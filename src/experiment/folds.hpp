@@ -28,6 +28,9 @@ class Folds {
   std::size_t solves() const { return data_.solutions.rows(); }
   std::size_t count() const { return solution_means_.rows(); }
 
+  /// A row for each solve, and a column for each of the case's quantities.
+  Matrix<double> quantities() const;
+
   /// A row for each fold.
   const Matrix<double>& solution_means() const { return solution_means_; }
 
@@ -63,6 +66,11 @@ class FoldGenerators {
   /// The answer of one fold's fit.
   Record fit(std::size_t fold) const { return folds_->run().journal->read(fit_key(fold)); }
 
+  /// The key of a task that works on those points of a fold's generator.
+  std::string points_key(std::size_t fold, const std::string& what, const Points& points) const;
+
+  FoldModel model(std::size_t fold) const;
+
   /// From an operation count.
   double sample_seconds() const { return sample_seconds_; }
 
@@ -90,8 +98,6 @@ class FoldGenerators {
  private:
   std::string fit_key(std::size_t fold) const;
   std::string sample_key(std::size_t fold, const std::string& which) const;
-  std::string points_key(std::size_t fold, const std::string& what, const Points& points) const;
-  FoldModel model(std::size_t fold) const;
   Points points(std::size_t fold, std::size_t first, std::size_t count) const;
   Step fit_step(std::size_t fold) const;
   Step prediction_step(std::size_t fold) const;

@@ -55,16 +55,21 @@ void generate(const Invocation& invocation, farm::Farm& /*farm*/) {
   SavedModel saved(spec, *problem, model.generator, run.file().read(model.group()));
 
   const Seed seed = spec.seed.child("generate");
-  const std::size_t inputs = saved.latent() == nullptr ? spec.problem.distributions.size() : 0;
+  const std::size_t inputs = saved.latent() == nullptr ? spec.problem.inputs.size() : 0;
   const auto parameters = [&](std::size_t first, std::size_t count) {
     return Points{spec.estimate.generated_design, seed, first, count}.draw(spec);
   };
   const auto draw = [&](std::size_t first, std::size_t count) {
     return saved.sample(first, count, seed).solutions;
   };
-  output.write(problem->coordinates(), in_blocks(invocation.count, outputs, draw),
+  const std::size_t left_out =
+      run.file().has("failures") ? run.file().texts("failures/solve").size() : 0;
+  if (left_out > 0) std::cout << left_out_warning(left_out) << '\n';
+  output.write(places_of(spec, *problem), in_blocks(invocation.count, outputs, draw),
                in_blocks(invocation.count, inputs, parameters),
-               {{"case", spec.resolved}, {"model", model.group()}});
+               {{"case", spec.resolved},
+                {"model", model.group()},
+                {"solves_left_out", narrow<std::int64_t>(left_out)}});
   std::cout << std::format("Wrote {} samples of {} nodes from {} (size {}, dataset {}) to {}\n",
                            invocation.count, outputs, model.generator, model.size, model.dataset,
                            invocation.out.string());

@@ -55,11 +55,10 @@ std::unique_ptr<ConditionalGenerator> conditional_named(const Case& spec, const 
 
 Conditions conditions_in(const algebra::Subspace* frame, const Case& spec, const Problem& problem) {
   const auto draw = [&spec](std::size_t count, Seed seed) {
-    return sampling::draw(spec.problem.distributions, spec.estimate.generated_design, seed, 0,
-                          count);
+    return spec.problem.inputs.draw(spec.estimate.generated_design, seed, 0, count);
   };
   const auto standardise = [&spec](Matrix<double> parameters) {
-    return sampling::standardise(spec.problem.distributions, std::move(parameters));
+    return spec.problem.inputs.standardise(std::move(parameters));
   };
   const auto made = std::make_shared<std::map<std::size_t, std::shared_ptr<LinearOperator>>>();
   const auto linear_operator = [frame, &problem, made](std::size_t terms) {

@@ -37,8 +37,12 @@ Record answer_residual(Workbench& bench, const Record& request, const Tick& /*ti
   constexpr std::size_t samples = 16;
   SavedModel model(bench.spec, *bench.problem, field<std::string>(request, "generator"),
                    subrecord(request, "saved"));
-  return {{"residual", rms_residual(*bench.problem->residual(), bench.spec,
-                                    model.sample(0, samples, seed_field(request)))}};
+  Dataset drawn = model.sample(0, samples, seed_field(request));
+  const double residual = bench.spec.problem.has_equation()
+                              ? rms_residual(*bench.problem->residual(), bench.spec, drawn)
+                              : NAN;
+  drawn.solutions.resize_rows(count_field(request, "shown"));
+  return {{"residual", residual}, {"samples", std::move(drawn.solutions)}};
 }
 
 }  // namespace
@@ -49,7 +53,7 @@ double rms_residual(Residual& residual, const Case& spec, const Dataset& samples
     const std::span<const double> field = samples.solutions.row(i);
     sum += samples.parameters.columns() > 0
                ? residual.squared(samples.parameters.row(i), field, {}, {})
-               : least_squared(residual, spec.problem.distributions, field);
+               : least_squared(residual, spec.problem.inputs.laws(), field);
   }
   return std::sqrt(sum / static_cast<double>(samples.solutions.rows()));
 }
@@ -87,8 +91,11 @@ Unsolved unsolved_of(const Workbench& bench, std::span<const double> typical, Se
           }};
 }
 
-Record residual_request(const std::string& generator, Record saved, Seed seed) {
-  Record request{{"task", "residual"}, {"generator", generator}, {"seed", seed_value(seed)}};
+Record residual_request(const std::string& generator, Record saved, Seed seed, std::size_t shown) {
+  Record request{{"task", "residual"},
+                 {"generator", generator},
+                 {"seed", seed_value(seed)},
+                 {"shown", narrow<std::int64_t>(shown)}};
   nest(request, "saved", std::move(saved));
   return request;
 }

@@ -21,8 +21,9 @@ std::vector<double> sensitivities(Residual& residual, const Matrix<double>& para
 /// Fresh parameters, with their R² in multiples of its mean for the field `typical`.
 Unsolved unsolved_of(const Workbench& bench, std::span<const double> typical, Seed seed);
 
-/// Answered with "residual", for a few samples of a saved model.
-Record residual_request(const std::string& generator, Record saved, Seed seed);
+/// Answered with "residual", for a few samples of a saved model, and with the first `shown` of
+/// those as "samples". Without an equation it is NaN.
+Record residual_request(const std::string& generator, Record saved, Seed seed, std::size_t shown);
 
 Handlers residual_handlers();
 

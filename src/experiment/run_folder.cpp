@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "experiment/failures.hpp"
 #include "fem/session.hpp"
 
 namespace ensgen::experiment {
@@ -16,7 +17,7 @@ std::string only_in(const std::string& a, const std::string& b) {
   std::vector<std::string> lines;
   std::istringstream all(a);
   for (std::string line; std::getline(all, line);) {
-    if (b.find(line + '\n') == std::string::npos) lines.push_back('`' + line + '`');
+    if (b.find(line + '\n') == std::string::npos) lines.push_back(std::format("`{:.400}`", line));
   }
   return lines.empty() ? "no such key" : listed(lines);
 }
@@ -29,9 +30,10 @@ RunFolder::RunFolder(const Invocation& invocation, const std::string& command, c
 }
 
 std::vector<std::filesystem::path> RunFolder::files_in(const std::filesystem::path& folder) {
-  return {folder / "errors.csv", folder / "statistics.csv", folder / "quantities.csv",
-          folder / "results.h5", folder / "summary.json",   folder / "trials.csv",
-          folder / "tuned.toml"};
+  return {folder / "errors.csv",  folder / "statistics.csv", folder / "quantities.csv",
+          folder / "results.h5",  folder / "summary.json",   folder / "trials.csv",
+          folder / "tuned.toml",  folder / "sobol.csv",      folder / "sobol_fields.csv",
+          folder / "report.html", folder / "fields.xdmf"};
 }
 
 std::filesystem::path RunFolder::journal_path() const {
@@ -51,10 +53,15 @@ std::filesystem::path RunFolder::journal_path() const {
 void RunFolder::claim(const std::string& command, const Case& spec,
                       const std::string& solver_options) {
   const std::string key = "identity";
-  const std::string ours = spec.identity();
+  const auto files =
+      static_cast<std::int64_t>(spec.data.empty() ? 0 : digest_of(encode(spec.data)));
+  Record claimed{{"command", command},
+                 {"case", spec.definition()},
+                 {"files", files},
+                 {"petsc_options", solver_options}};
+  if (spec.problem.model) claimed.emplace("model", static_cast<std::int64_t>(*spec.problem.model));
   if (journal_.size() == (journal_.contains(key) ? 1 : 0)) {  // No work yet, so nothing to lose.
-    journal_.append(
-        key, encode({{"command", command}, {"case", ours}, {"petsc_options", solver_options}}));
+    journal_.append(key, encode(claimed));
     return;
   }
   if (!journal_.contains(key)) {
@@ -63,14 +70,21 @@ void RunFolder::claim(const std::string& command, const Case& spec,
                     path_.string()));
   }
   Record stored = journal_.read(key);
-  stored.emplace("command", "study");  // where the journal names none
+  stored.insert({{"command", "study"}, {"files", std::int64_t{0}}});  // where the journal has none
   if (const auto& earlier = field<std::string>(stored, "command"); earlier != command) {
     throw InputError(std::format("{} holds the results of `ensgen {}`; choose another --out",
                                  path_.string(), earlier));
   }
+  if (stored["files"] != claimed["files"]) {
+    throw InputError(std::format(
+        "{} belongs to a run whose mesh file, samples, snapshots or served model differ from this "
+        "case's; choose another --out",
+        path_.string()));
+  }
   // Reading it again fills in any key that is newer than the folder.
+  const std::string ours = spec.identity();
   const std::string theirs =
-      read_case(field<std::string>(stored, "case"), path_.string()).identity();
+      read_case(field<std::string>(stored, "case"), path_.string(), {}, &spec.data).identity();
   if (theirs != ours) {
     throw InputError(
         std::format("{} belongs to a run with {}, but this case has {}; choose another --out",
@@ -84,6 +98,18 @@ void RunFolder::claim(const std::string& command, const Case& spec,
                     "the same, or choose another --out",
                     path_.string(), earlier, solver_options));
   }
+  if (!spec.problem.model || stored["model"] == claimed["model"]) return;
+  require_same_model(spec.problem, failed(), path_.string());
+  journal_.append(key, encode(claimed));
+}
+
+void require_same_model(const ProblemCase& problem, const std::filesystem::path& failed,
+                        const std::string& solves) {
+  if (problem.same_model || Failures::are_pending(failed)) return;
+  throw InputError(std::format(
+      "`problem.command`, its script or a template has changed since the solves in {}; choose "
+      "another --out, or add --set problem.same_model=true if they still hold",
+      solves));
 }
 
 }  // namespace ensgen::experiment

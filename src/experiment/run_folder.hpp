@@ -24,6 +24,9 @@ class RunFolder {
   std::filesystem::path errors() const { return path_ / "errors.csv"; }
   std::filesystem::path statistics() const { return path_ / "statistics.csv"; }
   std::filesystem::path quantities() const { return path_ / "quantities.csv"; }
+  std::filesystem::path sobol() const { return path_ / "sobol.csv"; }
+  std::filesystem::path sobol_fields() const { return path_ / "sobol_fields.csv"; }
+  std::filesystem::path failed() const { return path_ / "failed"; }
   std::filesystem::path trials() const { return path_ / "trials.csv"; }
   std::filesystem::path tuned() const { return path_ / "tuned.toml"; }
   std::filesystem::path results() const { return path_ / "results.h5"; }
@@ -36,5 +39,10 @@ class RunFolder {
   std::filesystem::path path_;
   store::Journal journal_;
 };
+
+/// For a solver that has changed. Throws InputError, unless the user vouches for it, or there are
+/// failures whose repair the change may be.
+void require_same_model(const ProblemCase& problem, const std::filesystem::path& failed,
+                        const std::string& solves);
 
 }  // namespace ensgen::experiment

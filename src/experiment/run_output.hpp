@@ -2,11 +2,7 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "experiment/progress.hpp"
 #include "experiment/solve_set.hpp"
 #include "store/hdf5_writer.hpp"
 
@@ -24,15 +20,8 @@ struct ModelId {
   std::string group(const std::string& top = "models") const;
 };
 
-/// The case, the versions, the coordinates and the parameters' names.
-void write_header(store::Hdf5Writer& file, const Run& run, const std::string& petsc_options);
-
 /// The "parameters" and "solutions" of the first rows, one row at a time.
 void write_solves(store::Hdf5Writer& file, const std::string& group, const SolveSet& set,
                   std::size_t count);
-
-/// Publishes summary.json: the counts and times of the stages, and then `more`.
-void write_summary(const std::filesystem::path& path, const std::vector<Stage>& stages,
-                   double seconds, const nlohmann::ordered_json& more);
 
 }  // namespace ensgen::experiment

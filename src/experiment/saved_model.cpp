@@ -20,8 +20,8 @@ SavedModel::SavedModel(const Case& spec, const Problem& problem, const std::stri
 
 Dataset SavedModel::sample(std::size_t first, std::size_t count, Seed seed) {
   if (latent_) return {Matrix<double>(count, 0), latent_->sample(count, seed.child(first))};
-  const Matrix<double> parameters = sampling::draw(
-      spec_->problem.distributions, spec_->estimate.generated_design, seed, first, count);
+  const Matrix<double> parameters =
+      spec_->problem.inputs.draw(spec_->estimate.generated_design, seed, first, count);
   return {parameters, predict(parameters)};
 }
 

@@ -6,7 +6,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "experiment/commands.hpp"
+#include "experiment/failures.hpp"
 #include "experiment/plan.hpp"
+#include "experiment/run_folder.hpp"
 #include "experiment/tasks.hpp"
 #include "fem/session.hpp"
 #include "store/csv_reader.hpp"
@@ -30,8 +32,9 @@ void refuse_surplus_parameters(const store::NumberTable& table, const std::strin
   }
 }
 
-Matrix<double> read_parameters(const std::filesystem::path& path, const Problem& problem) {
-  const std::vector<std::string> names = problem.parameter_names();
+Matrix<double> read_parameters(const std::filesystem::path& path,
+                               const std::vector<std::string>& names, const Problem& problem) {
+  if (names.empty()) return {1, 0};  // There is one solution.
   store::NumberTable table = store::read_columns(store::read_text(path), path.string(), names);
   refuse_surplus_parameters(table, path.string(), names);
   for (std::size_t i = 0; i < table.values.rows(); ++i) {
@@ -54,14 +57,24 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
         std::format("--out {} would overwrite the parameters", invocation.out.string()));
   }
   const std::unique_ptr<Problem> problem = spec.problem.make(0);
-  const Matrix<double> parameters = read_parameters(invocation.parameters, *problem);
+  const Matrix<double> parameters =
+      read_parameters(invocation.parameters, spec.problem.inputs.names(), *problem);
 
   // The journal lasts until the output is whole. Its keys stand for the problem and the values, so
   // a continued run reuses just those rows that have not changed.
   const std::filesystem::path journal_path = invocation.out.string() + ".journal";
   store::Journal journal(journal_path);
-  const Seed problem_hash =
-      Seed(0).child(spec.lines("problem.")).child(fem::effective_options(invocation.petsc_options));
+  const std::string files = spec.data.empty() ? "" : std::to_string(digest_of(encode(spec.data)));
+  const Seed problem_hash = Seed(0)
+                                .child(files + spec.identity())
+                                .child(fem::effective_options(invocation.petsc_options));
+  const std::filesystem::path failed = invocation.out.string() + ".failed";
+  Failures failures(failed, true);
+  const Record model{{"model", static_cast<std::int64_t>(spec.problem.model.value_or(0))}};
+  if (journal.contains("model") && journal.read("model") != model) {
+    require_same_model(spec.problem, failed, journal_path.string());
+  }
+  if (spec.problem.model) journal.append("model", encode(model));
   const auto key = [&](std::size_t row) {
     Seed hash = problem_hash;
     for (const double value : parameters.row(row))
@@ -71,16 +84,23 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
 
   farm.brief(briefing(spec, invocation.petsc_options, parameters.rows()));
   Plan plan(farm, journal);
-  plan.add({.stage = solve_stage,
-            .count = parameters.rows(),
-            .seconds = problem->solve_seconds(),
-            .key = key,
-            .request = [&](std::size_t row) { return solve_request(parameters.row(row)); }});
+  Step step{
+      .stage = solve_stage,
+      .count = parameters.rows(),
+      .seconds = problem->solve_seconds(),
+      .key = key,
+      .request = [&](std::size_t row) { return solve_request(parameters.row(row), row + 1); }};
+  if (!spec.problem.has_equation()) {
+    step.vet = [&](std::size_t row, const Bytes& answer) {
+      return failures.vet(std::format("row/{}", row + 1), answer);
+    };
+  }
+  plan.add(std::move(step));
   try {
     plan.run();
     plan.finish();
   } catch (const std::exception&) {
-    if (journal.size() == 0) std::filesystem::remove(journal_path);
+    if (journal.size() == (spec.problem.model ? 1 : 0)) std::filesystem::remove(journal_path);
     throw;
   }
 
@@ -91,7 +111,7 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   const auto given = [&](std::size_t row) {
     return std::vector(parameters.row(row).begin(), parameters.row(row).end());
   };
-  output.write(problem->coordinates(), {parameters.rows(), nodes, solution},
+  output.write(places_of(spec, *problem), {parameters.rows(), nodes, solution},
                {parameters.rows(), parameters.columns(), given}, {{"case", spec.resolved}});
   std::filesystem::remove(journal_path);
   std::cout << std::format("Wrote {} solutions of {} nodes to {}\n", parameters.rows(), nodes,

@@ -6,33 +6,53 @@
 #include "statistics/cross_fit.hpp"
 
 namespace ensgen::experiment {
-namespace {
 
-std::string key_of(const std::string& name, std::size_t row) {
-  return std::format("{}/{}", name, row);
+std::string SolveSet::key(std::size_t row) const { return std::format("{}/{}", name, row); }
+
+Record SolveSet::request(std::size_t row) const {
+  using statistics::most_folds;
+  const ProblemCase& problem = run.spec->problem;
+  const Seed stream = in_folds ? seed.child(row % most_folds) : seed;
+  Record asked = solve_request(
+      problem.inputs.draw(design, stream, in_folds ? row / most_folds : row, 1).values(),
+      first_id + row);
+  if (problem.leaves_out_failures)
+    asked.emplace("seed", seed_value(seed.child("instead").child(row)));
+  return asked;
 }
-
-}  // namespace
 
 Step SolveSet::step(std::size_t count) const {
-  const auto request = [set = *this](std::size_t row) {
-    using statistics::most_folds;
-    const Seed stream = set.in_folds ? set.seed.child(row % most_folds) : set.seed;
-    return solve_request(sampling::draw(set.run.spec->problem.distributions, set.design, stream,
-                                        set.in_folds ? row / most_folds : row, 1)
-                             .values());
-  };
-  return {.stage = solve_stage,
-          .count = count,
-          .seconds = run.problem->solve_seconds(),
-          .key = [name = name](std::size_t row) { return key_of(name, row); },
-          .request = request};
+  using enum ProblemCase::Source;
+  const ProblemCase::Source source = run.spec->problem.source;
+  Step step{.stage = solve_stage,
+            .count = source == snapshots ? 0 : count,
+            .seconds = run.problem->solve_seconds(),
+            .key = std::bind_front(&SolveSet::key, *this),
+            .request = std::bind_front(&SolveSet::request, *this)};
+  if (source == solver) {
+    step.vet = [set = *this](std::size_t row, const Bytes& answer) {
+      return set.run.failures->vet(set.key(row), answer);
+    };
+  }
+  return step;
 }
 
-Record SolveSet::answer(std::size_t row) const { return run.journal->read(key_of(name, row)); }
+Record SolveSet::answer(std::size_t row) const {
+  if (const auto& table = run.spec->problem.snapshots) {
+    const std::size_t i = sampling::permuted(row, table->solutions.rows(), seed);
+    const auto copy = [](std::span<const double> values) {
+      return std::vector(values.begin(), values.end());
+    };
+    return {{"parameters", copy(table->parameters.row(i))},
+            {"solution", copy(table->solutions.row(i))}};
+  }
+  Record saved = run.journal->read(key(row));
+  run.failures->note(key(row), saved);
+  return saved;
+}
 
 Dataset SolveSet::dataset(std::size_t count) const {
-  Dataset data{Matrix<double>(count, run.spec->problem.distributions.size()),
+  Dataset data{Matrix<double>(count, run.spec->problem.inputs.size()),
                Matrix<double>(count, run.outputs())};
   for (std::size_t row = 0; row < count; ++row) {
     const Record solved = answer(row);

@@ -119,14 +119,11 @@ Record node_request(const FoldGenerators& generators, std::size_t first, std::si
   return request;
 }
 
-Record quantity_request(const FoldGenerators& generators, std::size_t index) {
+Record quantity_request(const FoldGenerators& generators, std::size_t index,
+                        const std::vector<double>& solved) {
   const Folds& folds = generators.folds();
-  const Run& run = folds.run();
-  const Quantity quantity = run.problem->quantity(run.spec->estimate.quantities[index].spec);
   Matrix<double> decoder(1, generators.predictions().columns());
   decoder(0, folds.frame().rank() + index) = 1;
-  const std::vector<double> solved =
-      quantity.values(folds.data().parameters, quantity.probe(folds.data().solutions));
   // Without a generator every sample is zero, and this keeps residuals small beside an offset.
   const double origin = generators.is_none() ? solved.front() : 0;
   return {{"origin", std::vector{origin}},
@@ -165,9 +162,10 @@ Statistics compute_statistics(const FoldGenerators& generators, const EstimateCa
     return task < blocks ? std::min(block, run.outputs() - task * block) : 1;
   };
   // The requests are made here, since a problem stays on one thread.
+  const Matrix<double> solved = folds.quantities();
   std::vector<Record> of_quantities;
   for (std::size_t i = 0; i < wanted.quantities.size(); ++i) {
-    of_quantities.push_back(quantity_request(generators, i));
+    of_quantities.push_back(quantity_request(generators, i, solved.column(i)));
     of_quantities.back().emplace("thresholds", wanted.quantities[i].thresholds);
   }
   const auto request = [&](std::size_t task) {

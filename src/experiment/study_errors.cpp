@@ -89,10 +89,15 @@ void add_residuals(const StudyWork& work, StudyErrors& errors) {
   std::vector<ModelId> models = work.contestants();
   std::erase_if(models, [&](const ModelId& model) { return !work.has_model(model); });
   if (models.empty()) return;
-  const auto key = [&](const ModelId& model) { return "residual/" + work.identity(model); };
+  const auto shown = [&](const ModelId& model) -> std::size_t {
+    return model.size == work.study().sizes.back() && model.dataset == 1 ? 3 : 0;
+  };
+  const auto key = [&](const ModelId& model) {
+    return std::format("residual/{}/{}", shown(model), work.identity(model));
+  };
   const auto request = [&](std::size_t i) {
     return residual_request(models[i].generator, work.saved(models[i]),
-                            run.spec->seed.child("residual"));
+                            run.spec->seed.child("residual"), shown(models[i]));
   };
   run.plan->add({.stage = "residuals",
                  .count = models.size(),
@@ -100,6 +105,10 @@ void add_residuals(const StudyWork& work, StudyErrors& errors) {
                  .key = [&](std::size_t i) { return key(models[i]); },
                  .request = request});
   run.plan->run();
+  for (const ModelId& model : models) {
+    if (shown(model) > 0)
+      errors.samples[model.generator] = run.journal->read(key(model)).at("samples");
+  }
   for (EnsembleErrors& row : errors.ensembles) {
     if (!work.has_model(row.model)) continue;
     row.errors.residual = field<double>(run.journal->read(key(row.model)), "residual");

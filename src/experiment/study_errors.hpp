@@ -51,6 +51,7 @@ struct StudyErrors {
   Reference reference;
   std::vector<EnsembleErrors> ensembles;  // by generator, size, dataset and repetition
   std::vector<SizeErrors> sizes;          // by generator and size
+  Record samples;                         // a few from each generator's largest model
   std::size_t unconverged = 0;            // distances, each of which is NaN
 };
 

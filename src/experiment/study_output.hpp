@@ -1,26 +1,19 @@
 #pragma once
 
-#include <filesystem>
 #include <ostream>
-#include <string>
-#include <vector>
 
-#include "experiment/progress.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "experiment/study_errors.hpp"
-#include "experiment/study_work.hpp"
 
 namespace ensgen::experiment {
 
-void write_errors(const std::filesystem::path& path, const StudyCase& study,
-                  const StudyErrors& errors);
+store::Table errors_table(const Case& spec, const StudyErrors& errors);
 
-void write_results(const std::filesystem::path& path, const StudyWork& work,
-                   const StudyErrors& errors, const std::string& petsc_options);
+void write_study(store::Hdf5Writer& file, const StudyWork& work, const StudyErrors& errors);
 
-void write_study_summary(const std::filesystem::path& path, const StudyCase& study,
-                         const StudyErrors& errors, const std::vector<Stage>& stages,
-                         double seconds);
+nlohmann::ordered_json summary_of(const Case& spec, const StudyErrors& errors);
 
-void print_errors(std::ostream& out, const StudyCase& study, const StudyErrors& errors);
+void print_errors(std::ostream& out, const Case& spec, const StudyErrors& errors);
 
 }  // namespace ensgen::experiment

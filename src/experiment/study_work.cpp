@@ -17,6 +17,11 @@ std::string baseline_name(sampling::Design design) {
   return design == sampling::Design::random ? "monte-carlo" : name_of(design);
 }
 
+/// Keeps apart the ids that a solver sees, for sets of up to a million solves.
+std::size_t first_id(std::size_t kind, std::size_t dataset) {
+  return (4 * dataset + kind) * 1'000'000 + 1;
+}
+
 Matrix<double> as_row(const std::vector<double>& values) { return {1, values.size(), values}; }
 
 }  // namespace
@@ -32,7 +37,10 @@ StudyWork::StudyWork(const Run& run) : run_(run), no_samples_(*run.spec, *run.pr
     }
     if (!study().estimators.empty()) plan.add(folded_solves(j).step(largest));
   }
-  plan.add(reference_step());
+  Step reference = run.spec->problem.has_equation() ? reference_step()
+                                                    : reference_solves().step(study().reference);
+  reference.stage = reference_stage;
+  plan.add(std::move(reference));
   for (const ModelId& model : models_of(study().generators))
     add_model(model, datasets[model.dataset - 1]);
   plan.run();
@@ -54,12 +62,21 @@ SolveSet StudyWork::solves(sampling::Design design, std::size_t dataset) const {
   return {.run = run_,
           .name = std::format("{}/{}", name, dataset),
           .design = design,
-          .seed = run_.spec->seed.child(name).child(dataset)};
+          .seed = run_.spec->seed.child(name).child(dataset),
+          .first_id = first_id(static_cast<std::size_t>(design), dataset)};
 }
 
 SolveSet StudyWork::folded_solves(std::size_t dataset) const {
   return estimator_solves(run_, std::format("folded/{}", dataset),
-                          run_.spec->seed.child("folded").child(dataset));
+                          run_.spec->seed.child("folded").child(dataset), first_id(3, dataset));
+}
+
+SolveSet StudyWork::reference_solves() const {
+  return {.run = run_,
+          .name = "reference/" + name_of(study().reference_design),
+          .design = study().reference_design,
+          .seed = run_.spec->seed.child("reference"),
+          .in_folds = true};
 }
 
 void StudyWork::estimate(const ModelId& model) {
@@ -171,8 +188,7 @@ Step StudyWork::reference_step() const {
     return moments_request(
         {study().reference_design, run_.spec->seed.child("reference").child(set), first, count});
   };
-  return {.stage = reference_stage,
-          .count = chunks->size(),
+  return {.count = chunks->size(),
           .seconds = static_cast<double>(chunks->front().count) * run_.problem->solve_seconds(),
           .key = [this, chunks](std::size_t i) { return reference_key((*chunks)[i]); },
           .request = request,
@@ -181,6 +197,15 @@ Step StudyWork::reference_step() const {
 
 std::vector<statistics::Moments> StudyWork::reference_sets() const {
   std::vector<statistics::Moments> sets;
+  if (!run_.spec->problem.has_equation()) {
+    sets.resize(std::min(most_reference_sets, study().reference),
+                statistics::Moments(run_.outputs()));
+    const SolveSet all = reference_solves();
+    for (std::size_t row = 0; row < study().reference; ++row) {
+      sets[row % most_reference_sets].add(field<std::vector<double>>(all.answer(row), "solution"));
+    }
+    return sets;
+  }
   for (const Chunk& chunk : reference_chunks()) {
     if (chunk.first == 0) sets.emplace_back(run_.outputs());
     sets.back().merge(statistics::Moments(run_.journal->read(reference_key(chunk))));
@@ -190,8 +215,11 @@ std::vector<statistics::Moments> StudyWork::reference_sets() const {
 
 Matrix<double> StudyWork::reference_quantities() const {
   Matrix<double> all(0, study().quantities.size());
+  if (all.columns() == 0) return all;
+  if (!run_.spec->problem.has_equation())
+    return of_solves(reference_solves(), study().reference).quantities;
   for (const Chunk& chunk : reference_chunks()) {
-    if (all.columns() == 0 || chunk.first >= QuantitySamples::most / most_reference_sets) continue;
+    if (chunk.first >= QuantitySamples::most / most_reference_sets) continue;
     all.append_rows(field<Matrix<double>>(run_.journal->read(reference_key(chunk)), "quantities"));
   }
   return all;

@@ -66,6 +66,8 @@ class StudyWork {
   std::string ensembles_key(const ModelId& model) const;
   SolveSet folded_solves(std::size_t dataset) const;
 
+  /// Solves of the user's are each saved. Our own are reduced to moments where they are made.
+  SolveSet reference_solves() const;
   Step reference_step() const;
   void add_model(const ModelId& model, Plan::StepId dataset) const;
   void estimate(const ModelId& model);

@@ -21,6 +21,7 @@ namespace ensgen::experiment {
 struct Workbench {
   Case spec;
   std::unique_ptr<Problem> problem;
+  int rank = 0;
   /// The one that this rank trains on.
   std::optional<int> gpu;
   /// What the master last shared.
@@ -43,7 +44,7 @@ struct Points {
   std::size_t count;
 
   Matrix<double> draw(const Case& spec) const {
-    return sampling::draw(spec.problem.distributions, design, seed, first, count);
+    return spec.problem.inputs.draw(design, seed, first, count);
   }
 
   Record record() const;
@@ -59,10 +60,11 @@ using Handlers = std::map<std::string, Handler>;
 Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t planned_solves);
 
 /// Work that answers every kind of task.
-farm::Work make_work(const Bytes& briefing, std::optional<int> gpu);
+farm::Work make_work(const Bytes& briefing, std::optional<int> gpu, int rank = 0);
 
-/// Answered with "parameters" and "solution".
-Record solve_request(std::span<const double> parameters);
+/// Answered with "parameters" and "solution", and with any failures of a user's solver. After
+/// one there is no solution, unless a "seed" is added from which to draw other parameters.
+Record solve_request(std::span<const double> parameters, std::size_t id);
 
 /// Solves at the points. Answered with their saved Moments and the study's "quantities".
 Record moments_request(const Points& points);

@@ -1,7 +1,6 @@
 #include "experiment/toml_settings.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <format>
 #include <map>
@@ -11,64 +10,17 @@
 #include <toml++/toml.h>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "experiment/toml_text.hpp"
 
 namespace ensgen::experiment {
 namespace {
 
 constexpr std::string_view override_flag = "--set ";
 
-using Resolved = std::map<std::string, std::string>;
-
 std::string place(const toml::source_region& source) {
   std::string file = source.path ? *source.path : "the case";
   if (file.starts_with(override_flag)) return file;
   return std::format("{}:{}", file, std::max<toml::source_index>(source.begin.line, 1));
-}
-
-std::string shown(const toml::node& node) {
-  if (node.is_table()) return "a table";
-  if (const auto* text = node.as_string()) return std::format("\"{}\"", text->get());
-  if (const auto* real = node.as_floating_point()) return std::format("{}", real->get());
-  std::ostringstream text;
-  text << toml::node_view(node);
-  return text.str();
-}
-
-/// Written out in full, a large real would read back as an integer that overflows.
-std::string toml_text(double value) {
-  return std::abs(value) < 1e15 ? std::format("{}", value) : std::format("{:.17e}", value);
-}
-std::string toml_text(std::size_t value) { return std::to_string(value); }
-std::string toml_text(const std::string& choice) { return '"' + choice + '"'; }
-
-template <class T>
-std::string toml_text(const std::vector<T>& values) {
-  std::vector<std::string> texts;
-  texts.reserve(values.size());
-  for (const T& value : values) texts.push_back(toml_text(value));
-  return '[' + listed(texts) + ']';
-}
-
-/// In quotes, unless TOML takes it bare.
-std::string key_text(std::string_view key) {
-  const auto is_bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-  if (!key.empty() && std::ranges::all_of(key, is_bare)) return std::string(key);
-  std::ostringstream text;
-  text << toml::toml_formatter(toml::value(std::string(key)),
-                               toml::format_flags::allow_unicode_strings);
-  return text.str();
-}
-
-std::string described(const RealRange& range) {
-  std::string text = "a number";
-  if (std::isfinite(range.min)) {
-    text += std::format(" {} {}", range.open_min ? "above" : "of at least", range.min);
-  }
-  if (std::isfinite(range.max)) {
-    text += std::format(" and {} {}", range.open_max ? "below" : "at most", range.max);
-  }
-  return text;
 }
 
 std::optional<double> number_in(const toml::node& node) {
@@ -78,6 +30,7 @@ std::optional<double> number_in(const toml::node& node) {
 
 template <class Table>
 auto find_key(Table& table, std::string_view key) {
+  if (const auto exact = table.find(key); exact != table.end()) return exact;
   return std::find_if(table.begin(), table.end(),
                       [&](const auto& entry) { return folded(entry.first.str()) == folded(key); });
 }
@@ -85,12 +38,21 @@ auto find_key(Table& table, std::string_view key) {
 class TomlSettings final : public Settings {
  public:
   /// `table` is null for a table that is absent; `source` then says where it would belong.
-  TomlSettings(const toml::table* table, toml::source_region source, std::string prefix,
-               Resolved& resolved)
-      : table_(table),
-        source_(std::move(source)),
-        prefix_(std::move(prefix)),
-        resolved_(&resolved) {}
+  TomlSettings(const toml::table* table, toml::source_region source, std::string prefix)
+      : table_(table), source_(std::move(source)), prefix_(std::move(prefix)) {}
+
+  Resolved resolved() const {
+    Resolved all = resolved_;
+    for (const auto& [name, child] : children_) {
+      for (const auto& [key, text] : child->resolved()) all[key_text(name) + '.' + key] = text;
+    }
+    for (const auto& [name, items] : lists_) {
+      std::vector<Resolved> tables;
+      for (const auto& item : items) tables.push_back(item->resolved());
+      if (!items.empty()) all[key_text(name)] = toml_text(tables);
+    }
+    return all;
+  }
 
   double real(std::string_view key, std::optional<double> fallback, RealRange range) override {
     return value(key, fallback, [&](const toml::node& node) { return as_real(key, node, range); });
@@ -122,13 +84,64 @@ class TomlSettings final : public Settings {
                 [&](const toml::node& node) { return as_choice(key, node, allowed); });
   }
 
+  bool flag(std::string_view key, bool fallback) override {
+    return value(key, std::optional(fallback), [&](const toml::node& node) {
+      if (!node.is_boolean()) refuse_value(key, node, "true or false");
+      return node.as_boolean()->get();
+    });
+  }
+
+  std::string text(std::string_view key, const std::optional<std::string>& fallback) override {
+    return value(key, fallback, [&](const toml::node& node) { return as_text(key, node); });
+  }
+
+  Names texts(std::string_view key, const std::optional<Names>& fallback) override {
+    if (const toml::node* node = peek(key); node != nullptr && node->is_string()) {
+      return value(key, fallback, [&](const toml::node& own) { return Names{as_text(key, own)}; });
+    }
+    return list(key, fallback, [&](const toml::node& node) { return as_text(key, node); });
+  }
+
+  /// It is resolved to its JSON, in quotes.
+  std::string json(std::string_view key) override {
+    return value(key, std::optional<std::string>("{}"), [&](const toml::node& node) {
+      if (!node.is_table()) return as_text(key, node);
+      std::ostringstream text;
+      text << toml::json_formatter(node);
+      return text.str();
+    });
+  }
+
+  std::vector<Settings*> tables(std::string_view key) override {
+    const toml::node* node = find(key);
+    if (node == nullptr) return {};
+    if (!node->is_array_of_tables()) {
+      refuse_value(key, *node, std::format("a list of tables, each under [[{}]]", path(key)));
+    }
+    std::vector<Settings*> all;
+    auto& items = lists_[std::string(key)];
+    for (const toml::node& item : *node->as_array()) {
+      items.push_back(std::make_unique<TomlSettings>(
+          item.as_table(), item.source(), std::format("{}[{}].", path(key), all.size() + 1)));
+      all.push_back(items.back().get());
+    }
+    return all;
+  }
+
+  bool is_table(std::string_view key) const override {
+    return toml::node_view(peek(key)).is_table();
+  }
+  bool is_number(std::string_view key) const override {
+    return toml::node_view(peek(key)).is_number();
+  }
+
   Settings& table(std::string_view key) override {
     const toml::node* node = find(key);
     if (node != nullptr && !node->is_table()) refuse_value(key, *node, "a table");
     auto& child = children_[std::string(key)];
     if (!child) {
       child = std::make_unique<TomlSettings>(node != nullptr ? node->as_table() : nullptr,
-                                             source_of(key), path(key) + '.', *resolved_);
+                                             source_of(key), path(key) + '.');
     }
     return *child;
   }
@@ -153,6 +166,9 @@ class TomlSettings final : public Settings {
   void refuse_unknown_keys() const override {
     if (const Names unknown = unknown_keys(); !unknown.empty()) refuse_unknown(unknown.front());
     for (const auto& [key, child] : children_) child->refuse_unknown_keys();
+    for (const auto& [key, items] : lists_) {
+      for (const auto& item : items) item->refuse_unknown_keys();
+    }
   }
 
   [[noreturn]] void refuse(std::string_view key, const std::string& why) const override {
@@ -227,6 +243,13 @@ class TomlSettings final : public Settings {
     return static_cast<std::size_t>(*count);
   }
 
+  /// A whole number may stand for its digits, as a tag or a program's argument does.
+  std::string as_text(std::string_view key, const toml::node& node) const {
+    if (node.is_integer()) return std::to_string(node.as_integer()->get());
+    if (!node.is_string()) refuse_value(key, node, "a text in quotes");
+    return node.as_string()->get();
+  }
+
   std::string as_choice(std::string_view key, const toml::node& node, const Names& allowed) const {
     const auto found = std::ranges::find(allowed, folded(node.value_or(std::string())), folded);
     if (found == allowed.end()) refuse_value(key, node, "one of " + toml_text(allowed));
@@ -238,7 +261,7 @@ class TomlSettings final : public Settings {
     if (!fallback) require(key);
     const toml::node* node = find(key);
     T result = node != nullptr ? convert(*node) : fallback.value_or(T{});
-    (*resolved_)[path(key)] = toml_text(result);
+    resolved_[key_text(key)] = toml_text(result);
     return result;
   }
 
@@ -255,9 +278,10 @@ class TomlSettings final : public Settings {
   const toml::table* table_;
   toml::source_region source_;
   std::string prefix_;
-  Resolved* resolved_;
+  Resolved resolved_;
   Names known_;
   std::map<std::string, std::unique_ptr<TomlSettings>> children_;
+  std::map<std::string, std::vector<std::unique_ptr<TomlSettings>>> lists_;
 };
 
 toml::table parse(std::string_view text, const std::string& file) {
@@ -300,8 +324,7 @@ void overlay(toml::table& base, toml::table& change) {
 
 struct TomlDocument::State {
   toml::table table;
-  Resolved resolved;
-  TomlSettings root{&table, table.source(), "", resolved};
+  TomlSettings root{&table, table.source(), ""};
 };
 
 TomlDocument::TomlDocument(std::string_view text, const std::string& file,
@@ -319,7 +342,8 @@ Settings& TomlDocument::root() { return state_->root; }
 
 std::string TomlDocument::resolved() const {
   std::string text;
-  for (const auto& [key, value] : state_->resolved) text += std::format("{} = {}\n", key, value);
+  for (const auto& [key, value] : state_->root.resolved())
+    text += std::format("{} = {}\n", key, value);
   return text;
 }
 

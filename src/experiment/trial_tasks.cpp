@@ -26,8 +26,7 @@ std::vector<double> held_out_distance(Generator& generator, const Matrix<double>
 
 Record answer_trial(Workbench& bench, const Record& request, const Tick& tick) {
   const TuneCase& tune = bench.spec.tune;
-  const Case spec = read_case(bench.spec.resolved, "the resolved case",
-                              tune.overrides(field<std::vector<double>>(request, "values")));
+  const Case spec = bench.spec.with(tune.overrides(field<std::vector<double>>(request, "values")));
   const auto& parameters = field<Matrix<double>>(bench.shared, "parameters");
   const auto& solutions = field<Matrix<double>>(bench.shared, "solutions");
   const std::size_t parts = tune.folds == 1 ? 5 : tune.folds;

@@ -9,9 +9,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "experiment/commands.hpp"
-#include "experiment/gpus.hpp"
-#include "experiment/run_folder.hpp"
 #include "experiment/run_output.hpp"
+#include "experiment/runner.hpp"
 #include "experiment/trial_tasks.hpp"
 #include "statistics/moments.hpp"
 
@@ -119,51 +118,38 @@ store::Table table_of(const TuneCase& tune, const Trials& trials) {
 }  // namespace
 
 void tune(const Invocation& invocation, farm::Farm& farm) {
-  constexpr std::size_t planned_solves = 1000;  // Fixed, so that a larger size keeps its solver.
-
-  const Stopwatch clock;
-  const Case spec = read_case(invocation);
-  check_device(spec, farm);
-  const std::unique_ptr<Problem> problem = spec.problem.make(planned_solves);
-  RunFolder folder(invocation, "tune", spec);
+  Runner runner(invocation, farm, Purpose::tune);
+  const Case& spec = runner.spec();
+  const RunFolder& folder = runner.folder();
   if (std::error_code absent; equivalent(invocation.subject, folder.tuned(), absent)) {
     throw InputError(std::format("this run would overwrite its own case, {}; copy that elsewhere",
                                  folder.tuned().string()));
   }
 
-  farm.brief(briefing(spec, invocation.petsc_options, planned_solves));
-  Plan plan(farm, folder.journal());
-  const Run run{&spec, problem.get(), &folder.journal(), &plan};
+  const Run run = runner.run();
+  Plan& plan = *run.plan;
   const SolveSet set{run, "tune", sampling::Design::random, spec.seed.child("tune")};
   plan.add(set.step(spec.tune.size));
   plan.run();
   const Dataset data = set.dataset(spec.tune.size);
   plan.share({{"parameters", data.parameters}, {"solutions", data.solutions}});
   const Trials trials = search(run);
-  const std::vector<Stage> stages = plan.finish();
 
   const std::size_t best = trials.best(!spec.tune.by_validation_loss);
   if (!std::isfinite(trials.losses[best])) throw std::runtime_error("every trial diverged");
   const std::vector<std::string> chosen = spec.tune.overrides(trials.values.row(best));
   std::vector<std::string> overrides = chosen;
   overrides.push_back(std::format("study.generators=['{}']", spec.tune.generator));
-  const std::string tuned = read_case(spec.resolved, "the tuned case", overrides).resolved;
+  const std::string tuned = spec.with(overrides).resolved;
 
   const store::Table table = table_of(spec.tune, trials);
-  store::write_hdf5(folder.results(), [&](store::Hdf5Writer& file) {
-    write_header(file, run, invocation.petsc_options);
+  runner.write_results([&](store::Hdf5Writer& file) {
     file.write("trials", table);
     file.write("trials", Record{{"tuned_case", tuned}});
     write_solves(file, "datasets/1", set, spec.tune.size);
   });
-  store::write_csv(folder.trials(), table);
+  store::write_csv(folder.trials(), run.failures->marked(table));
   store::publish_text(folder.tuned(), [&](std::ostream& out) { out << tuned; });
-  write_summary(folder.summary(), stages, clock.seconds(),
-                {{"trials", trials.losses.size() - 1},
-                 {"best_trial", best},
-                 {"best_loss", trials.losses[best]},
-                 {"untuned_loss", trials.losses.front()},
-                 {"settings", chosen}});
 
   const std::size_t count = trials.losses.size() - 1;
   std::cout << (best == 0 ? std::format("None of {} trials is clearly better than the case as it "
@@ -172,10 +158,12 @@ void tune(const Invocation& invocation, farm::Farm& farm) {
                           : std::format("Trial {} of {} lowers the loss from {:.4g} to {:.4g}.\n",
                                         best, count, trials.losses[0], trials.losses[best]));
   for (const std::string& setting : chosen) std::cout << "  " << setting << '\n';
-  std::cout << std::format(
-      "Results are in {}: trials.csv, results.h5, summary.json, and tuned.toml for "
-      "`ensgen study`\n",
-      invocation.out.string());
+  runner.conclude({{"trials", count},
+                   {"best_trial", best},
+                   {"best_loss", trials.losses[best]},
+                   {"untuned_loss", trials.losses.front()},
+                   {"settings", chosen}},
+                  "trials.csv, tuned.toml for `ensgen study`");
 }
 
 }  // namespace ensgen::experiment

@@ -68,14 +68,16 @@ std::vector<std::string> TuneCase::overrides(std::span<const double> values) con
   return all;
 }
 
-TuneCase read_tune(Settings& table, const std::map<std::string, neural::Options>& networks) {
+TuneCase read_tune(Settings& table, const std::map<std::string, neural::Options>& networks,
+                   std::size_t rows) {
   const auto names = std::views::keys(networks);
   TuneCase tune{.generator = table.choice("generator", "beta-vae", {names.begin(), names.end()})};
   const neural::Options& options = networks.at(tune.generator);
   tune.method = read_enum<tuning::Method>(table, "search", {"bayesian", "random", "grid"});
   tune.trials = table.count("trials", 40, {1, 2000});
   tune.parallel = table.count("parallel", 4, {1, 1024});
-  tune.size = table.count("size", 500, {10, 10'000'000});
+  tune.size =
+      table.count("size", std::min<std::size_t>(rows > 0 ? rows : 500, 500), {10, 10'000'000});
   tune.folds = table.count("folds", 1, {1, 10});
   tune.by_validation_loss =
       table.choice("objective", "distance", {"distance", "validation-loss"}) != "distance";

@@ -31,7 +31,8 @@ struct TuneCase {
   std::vector<std::string> overrides(std::span<const double> values) const;
 };
 
-/// `networks` has the options of every generator that can be tuned.
-TuneCase read_tune(Settings& table, const std::map<std::string, neural::Options>& networks);
+/// `networks` has the options of every generator that can be tuned. `rows` is 0 without snapshots.
+TuneCase read_tune(Settings& table, const std::map<std::string, neural::Options>& networks,
+                   std::size_t rows);
 
 }  // namespace ensgen::experiment

@@ -45,7 +45,7 @@ void write_fields(const std::filesystem::path& path, const transport::Solver& so
       centres(j * columns + i, 1) = (static_cast<double>(j) + 0.5) / static_cast<double>(rows);
     }
   }
-  store::Table table = store::coordinate_columns(centres);
+  store::Table table = store::Places{centres}.columns();
   for (const auto& [name, field] : fields) {
     table.push_back({name, std::vector(field.values().begin(), field.values().end())});
   }

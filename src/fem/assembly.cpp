@@ -8,6 +8,42 @@
 #include "fem/simplex.hpp"
 
 namespace ensgen::fem {
+namespace {
+
+/// Shares the integral of a constant over a simplex among its corners.
+void spread(std::vector<double>& load, const Mesh& mesh, std::span<const int> corners,
+            double density) {
+  const double share = volume_of(mesh.coordinates, corners) / static_cast<double>(corners.size());
+  for (const int node : corners) load[node] += density * share;
+}
+
+void add_lift(System& system, const Equation& equation, int node, Term term) {
+  for (const Forcing& forcing : equation.forcings) {
+    if (const auto value = forcing.fixed.find(node); value != forcing.fixed.end()) {
+      system.lift.push_back({term.row, term.column, term.region, term.weight * value->second});
+    }
+    ++term.column;
+  }
+}
+
+}  // namespace
+
+void Forcing::add_source(const Mesh& mesh, std::span<const int> cells, double density) {
+  for (const int cell : cells) spread(load, mesh, mesh.cells.row(cell), density);
+}
+
+void Forcing::add_outflow(const Mesh& mesh, const std::string& boundary, double density) {
+  const std::span<const int> facets = mesh.boundaries.members.at(boundary);
+  for (std::size_t i = 0; i < facets.size(); i += mesh.dimension()) {
+    spread(load, mesh, facets.subspan(i, mesh.dimension()), -density);
+  }
+}
+
+std::vector<double> Equation::amplitudes(std::span<const double> parameters) const {
+  std::vector<double> all{1};
+  std::ranges::copy(parameters.last(forcings.size() - 1), back_inserter(all));
+  return all;
+}
 
 System assemble(const Equation& equation) {
   const Mesh& mesh = equation.mesh;
@@ -15,11 +51,17 @@ System assemble(const Equation& equation) {
   System system{.dimension = mesh.dimension()};
   std::vector<int> unknown(mesh.coordinates.rows(), -1);
   for (int node = 0; std::cmp_less(node, unknown.size()); ++node) {
-    if (equation.fixed.contains(node)) continue;
+    if (equation.forcings.front().fixed.contains(node)) continue;
     unknown[node] = narrow<int>(system.free_nodes.size());
     system.free_nodes.push_back(node);
   }
-  system.load.resize(system.free_nodes.size());
+  const std::size_t size = system.free_nodes.size();
+  system.loads = Matrix<double>(size, equation.forcings.size());
+  for (std::size_t k = 0; k < equation.forcings.size(); ++k) {
+    for (std::size_t i = 0; i < size; ++i) {
+      system.loads(i, k) = equation.forcings[k].load[system.free_nodes[i]];
+    }
+  }
 
   std::vector<Term> terms;
   terms.reserve(mesh.cells.rows() * corners * corners);
@@ -29,21 +71,19 @@ System assemble(const Equation& equation) {
     const Simplex simplex = measure(mesh, cell);
     for (std::size_t i = 0; i < corners; ++i) {
       const int row = unknown[nodes[i]];
-      if (row < 0) continue;
-      for (std::size_t j = 0; j < corners; ++j) {
-        system.load[row] += simplex.mass(i, j) * equation.source[nodes[j]];
+      for (std::size_t j = 0; row >= 0 && j < corners; ++j) {
         const double weight = simplex.stiffness(i, j);
         if (weight == 0) continue;
         if (const int column = unknown[nodes[j]]; column >= 0) {
           terms.push_back({row, column, region, weight});
         } else {
-          system.lift.push_back({row, 0, region, weight * equation.fixed.at(nodes[j])});
+          add_lift(system, equation, nodes[j], {row, 0, region, weight});
         }
       }
     }
   }
-  system.matrix = merged(terms, system.load.size());
-  system.lift = merged(system.lift, system.load.size());
+  system.matrix = merged(terms, size);
+  system.lift = merged(system.lift, size);
   return system;
 }
 

@@ -9,14 +9,29 @@
 
 namespace ensgen::fem {
 
-/// -div(D grad u) = source, where D is constant on each region. Boundaries without a fixed value
-/// have no flux.
+/// What drives a solution.
+struct Forcing {
+  std::map<int, double> fixed;  // u at Dirichlet nodes
+  std::vector<double> load;     // at each node: sources and inflows, times its hat function
+
+  /// A source that is constant on these cells.
+  void add_source(const Mesh& mesh, std::span<const int> cells, double density);
+
+  /// -D ∂u/∂n on a boundary.
+  void add_outflow(const Mesh& mesh, const std::string& boundary, double density);
+};
+
+/// -div(D grad u) = source, where D is constant on each region. Other boundaries have no flux.
 struct Equation {
   Mesh mesh;
-  std::vector<int> regions;     // for each cell, from 0
-  std::vector<double> source;   // at each node, linear in between
-  std::map<int, double> fixed;  // u at the Dirichlet nodes
+  std::vector<int> regions;  // for each cell, from 0
+  /// The first counts as it is, and names every Dirichlet node. The others are multiplied by the
+  /// last parameters.
+  std::vector<Forcing> forcings;
   std::vector<std::string> fixed_boundaries;
+
+  /// The factor of each forcing.
+  std::vector<double> amplitudes(std::span<const double> parameters) const;
 };
 
 /// Adds D[region] × weight to one entry of a matrix.
@@ -27,14 +42,14 @@ struct Term {
   double weight;
 };
 
-/// The P1 system on the free nodes, A(D) x = load - lift(D). Both A and lift are linear in D, so
-/// the mesh is visited once and every later assembly is a pass over the terms.
+/// The P1 system on the free nodes, A(D) x = (loads - lift(D)) amplitudes. Both A and lift are
+/// linear in D, so the mesh is visited once and every later assembly is a pass over the terms.
 struct System {
   std::size_t dimension = 0;
   std::vector<int> free_nodes;
   std::vector<Term> matrix;  // as `merged` leaves them
-  std::vector<Term> lift;    // all in column 0
-  std::vector<double> load;
+  std::vector<Term> lift;    // with a column for each forcing
+  Matrix<double> loads;      // likewise
 };
 
 /// Throws InputError for a cell without volume.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numeric>
 #include <utility>
 
 #include "algebra/dense.hpp"
@@ -12,56 +13,66 @@
 namespace ensgen::fem {
 namespace {
 
-std::vector<std::string> numbered(std::string_view stem, std::size_t count) {
-  std::vector<std::string> names;
-  for (std::size_t i = 1; i <= count; ++i) names.push_back(std::format("{}{}", stem, i));
-  return names;
-}
-
 bool is_admissible(double coefficient) { return std::isfinite(coefficient) && coefficient > 0; }
 
 class Piecewise final : public Coefficient {
  public:
-  explicit Piecewise(std::vector<int> regions)
-      : regions_(std::move(regions)), count_(std::ranges::max(regions_) + 1) {}
-
-  std::vector<std::string> names() const override { return numbered("D", count_); }
+  Piecewise(std::vector<int> regions, std::vector<Piece> pieces)
+      : regions_(std::move(regions)), pieces_(std::move(pieces)) {
+    for (const Piece& piece : pieces_) columns_.push_back(piece.value ? 0 : count_++);
+  }
 
   std::vector<double> values(std::span<const double> parameters) const override {
-    if (parameters.size() != count_) {
+    if (parameters.size() < count_) {
       throw InputError(std::format("{} coefficients for {} regions", parameters.size(), count_));
     }
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (!is_admissible(parameters[i])) {
-        throw InputError(std::format("D{} must be positive, not {}", i + 1, parameters[i]));
+    std::vector<double> all(pieces_.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i] = value_of(i, parameters);
+      if (!is_admissible(all[i])) {
+        throw InputError(std::format("{} must be positive, not {}", pieces_[i].name, all[i]));
       }
     }
-    return {parameters.begin(), parameters.end()};
+    return all;
   }
 
   std::vector<double> pull_back(std::span<const double> parameters,
                                 std::vector<double> gradient) const override {
-    std::ranges::transform(gradient, parameters, gradient.begin(), std::divides());
-    return gradient;
+    std::vector<double> pulled;
+    for (std::size_t i = 0; i < pieces_.size(); ++i) {
+      if (!pieces_[i].value) pulled.push_back(gradient[i] / parameters[columns_[i]]);
+    }
+    return pulled;
   }
 
   CoefficientMap on(const std::vector<int>& regions) const override {
-    return [regions](const Matrix<double>& parameters) {
+    return [regions, self = Piecewise({}, pieces_)](const Matrix<double>& parameters) {
       Matrix<double> chosen(parameters.rows(), regions.size());
       for (std::size_t i = 0; i < chosen.rows(); ++i) {
-        for (std::size_t k = 0; k < regions.size(); ++k) chosen(i, k) = parameters(i, regions[k]);
+        for (std::size_t k = 0; k < regions.size(); ++k) {
+          chosen(i, k) = self.value_of(regions[k], parameters.row(i));
+        }
       }
       return chosen;
     };
   }
 
   Patches patches(std::size_t /*most*/) const override {
-    return {count_, regions_, std::identity()};
+    std::vector<int> all(pieces_.size());
+    std::iota(all.begin(), all.end(), 0);
+    return {all.size(), regions_, on(all)};
   }
 
  private:
+  double value_of(std::size_t piece, std::span<const double> parameters) const {
+    const std::optional<double>& fixed = pieces_[piece].value;
+    return fixed ? *fixed : parameters[columns_[piece]];
+  }
+
   std::vector<int> regions_;
-  std::size_t count_;
+  std::vector<Piece> pieces_;
+  std::vector<std::size_t> columns_;  // the parameter of each piece that has one
+  std::size_t count_ = 0;
 };
 
 class Field final : public Coefficient {
@@ -69,13 +80,11 @@ class Field final : public Coefficient {
   Field(LogField field, Matrix<double> centroids)
       : field_(std::move(field)), centroids_(std::move(centroids)) {}
 
-  std::vector<std::string> names() const override { return numbered("xi", field_.terms); }
-
   std::vector<double> values(std::span<const double> parameters) const override {
-    if (parameters.size() != field_.terms) {
+    if (parameters.size() < field_.terms) {
       throw InputError(std::format("{} weights for {} terms", parameters.size(), field_.terms));
     }
-    std::vector<double> result = algebra::times(modes(), parameters);
+    std::vector<double> result = algebra::times(modes(), parameters.first(field_.terms));
     for (double& value : result) value = field_.median * std::exp(value);
     if (!std::ranges::all_of(result, is_admissible)) {
       throw InputError("these weights take the coefficient beyond the range of double precision");
@@ -130,7 +139,9 @@ class Field final : public Coefficient {
 
   CoefficientMap with_modes(Matrix<double> chosen) const {
     return [rows = std::move(chosen), median = field_.median](const Matrix<double>& parameters) {
-      Matrix<double> result = algebra::product(parameters, algebra::transposed(rows));
+      using algebra::transposed;
+      const algebra::View own = algebra::rows_of(transposed(parameters), 0, rows.columns());
+      Matrix<double> result = algebra::product(transposed(own), transposed(rows));
       for (double& value : result.values()) value = median * std::exp(value);
       return result;
     };
@@ -143,8 +154,9 @@ class Field final : public Coefficient {
 
 }  // namespace
 
-std::unique_ptr<Coefficient> piecewise_coefficient(std::vector<int> regions) {
-  return std::make_unique<Piecewise>(std::move(regions));
+std::unique_ptr<Coefficient> piecewise_coefficient(std::vector<int> regions,
+                                                   std::vector<Piece> pieces) {
+  return std::make_unique<Piecewise>(std::move(regions), std::move(pieces));
 }
 
 std::unique_ptr<Coefficient> field_coefficient(LogField field, Matrix<double> centroids) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,12 +22,10 @@ struct Patches {
   CoefficientMap values;
 };
 
-/// How the parameters give D on each region. What it returns does not refer to it.
+/// How the first parameters give D on each region. What it returns does not refer to it.
 class Coefficient {
  public:
   virtual ~Coefficient() = default;
-
-  virtual std::vector<std::string> names() const = 0;
 
   /// On every region. Throws InputError unless they are positive and finite.
   virtual std::vector<double> values(std::span<const double> parameters) const = 0;
@@ -42,8 +41,15 @@ class Coefficient {
   virtual Patches patches(std::size_t most) const = 0;
 };
 
-/// The parameters D1, D2, ... are the values on the regions of these cells.
-std::unique_ptr<Coefficient> piecewise_coefficient(std::vector<int> regions);
+/// D on one region: a number, or else the next parameter.
+struct Piece {
+  std::string name;
+  std::optional<double> value;
+};
+
+/// `regions` has a piece's index for each cell.
+std::unique_ptr<Coefficient> piecewise_coefficient(std::vector<int> regions,
+                                                   std::vector<Piece> pieces);
 
 /// D(x) = median × exp(Σ ξ_k mode_k(x)).
 struct LogField {

@@ -28,7 +28,7 @@ Operator unit_interiors(const Partition& parts) {
 Partition::Partition(const System& system) {
   constexpr int unseen = -1;
   constexpr int shared = -2;
-  std::vector<int> region_of(system.load.size(), unseen);
+  std::vector<int> region_of(system.free_nodes.size(), unseen);
   int regions = 0;
   for (const Term& term : system.matrix) {
     int& region = region_of[term.row];

@@ -18,9 +18,9 @@ class Diffusion final : public Problem {
             const SolverOptions& options)
       : equation_(std::move(equation)), coefficient_(std::move(coefficient)), options_(options) {}
 
-  std::vector<std::string> parameter_names() const override { return coefficient_->names(); }
-
   const Matrix<double>& coordinates() const override { return equation_.mesh.coordinates; }
+
+  Matrix<int> cells() const override { return equation_.mesh.cells; }
 
   double solve_seconds() const override {
     return plain_solve_seconds(coordinates().rows(), equation_.mesh.dimension());
@@ -30,18 +30,23 @@ class Diffusion final : public Problem {
     coefficient_->values(parameters);
   }
 
-  std::vector<double> solve(std::span<const double> parameters) override {
+  std::vector<double> solve(std::span<const double> parameters,
+                            const Evaluation& /*evaluation*/) override {
     const std::vector<double> coefficients = coefficient_->values(parameters);
+    const std::vector<double> amplitudes = equation_.amplitudes(parameters);
     std::vector<double> u(coordinates().rows());
-    for (const auto& [node, value] : equation_.fixed) u[node] = value;
-    if (equation_.fixed.size() == u.size()) return u;
+    for (std::size_t k = 0; k < amplitudes.size(); ++k) {
+      for (const auto& [node, value] : equation_.forcings[k].fixed)
+        u[node] += amplitudes[k] * value;
+    }
+    if (equation_.forcings.front().fixed.size() == u.size()) return u;
 
     if (!solver_) {
       System system = assemble(equation_);
       solver_.emplace(system, options_);
       free_nodes_ = std::move(system.free_nodes);
     }
-    const std::span<const double> free = solver_->solve(coefficients);
+    const std::span<const double> free = solver_->solve(coefficients, amplitudes);
     for (std::size_t i = 0; i < free.size(); ++i) u[free_nodes_[i]] = free[i];
     return u;
   }
@@ -51,7 +56,7 @@ class Diffusion final : public Problem {
   }
 
   std::unique_ptr<Residual> residual() const override {
-    return make_residual(assemble(equation_), *coefficient_);
+    return make_residual(equation_, *coefficient_);
   }
 
   Quantity quantity(const QuantitySpec& spec) const override {
@@ -68,8 +73,10 @@ class Diffusion final : public Problem {
 
 }  // namespace
 
-std::unique_ptr<Problem> make_diffusion(Equation equation, const SolverOptions& options) {
-  std::unique_ptr<Coefficient> coefficient = piecewise_coefficient(equation.regions);
+std::unique_ptr<Problem> make_diffusion(Equation equation, std::vector<Piece> pieces,
+                                        const SolverOptions& options) {
+  std::unique_ptr<Coefficient> coefficient =
+      piecewise_coefficient(equation.regions, std::move(pieces));
   return std::make_unique<Diffusion>(std::move(equation), std::move(coefficient), options);
 }
 

@@ -9,12 +9,12 @@
 
 namespace ensgen::fem {
 
-/// The equation as a problem whose parameters, D1, D2, ..., are the coefficients of its regions.
-/// Solving needs a Session.
-std::unique_ptr<Problem> make_diffusion(Equation equation, const SolverOptions& options = {});
+/// The equation as a problem, with a piece for each of its regions. Solving needs a Session.
+std::unique_ptr<Problem> make_diffusion(Equation equation, std::vector<Piece> pieces,
+                                        const SolverOptions& options = {});
 
 /// The equation with a coefficient that differs in every cell, so its regions are not used. The
-/// parameters xi1, xi2, ... weigh the modes of log D.
+/// first parameters weigh the modes of log D.
 std::unique_ptr<Problem> make_diffusion(Equation equation, LogField field,
                                         SolverOptions options = {});
 

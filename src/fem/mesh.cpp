@@ -1,10 +1,14 @@
 #include "fem/mesh.hpp"
 
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <ranges>
 
+#include <boost/pending/disjoint_sets.hpp>
+
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -32,7 +36,98 @@ void bisect(const Matrix<double>& points, std::span<std::size_t> members, std::s
   bisect(points, members.subspan(lower.size()), first + half, count - half, labels);
 }
 
+// Records hold no arrays of integers, and a user's name cannot be a key.
+
+void save(Record& record, const std::string& kind, const Groups& groups) {
+  for (std::size_t i = 0; const auto& [name, members] : groups.members) {
+    nest(record, std::format("{}/{}", kind, i++),
+         {{"name", name}, {"members", std::vector<double>(members.begin(), members.end())}});
+  }
+  nest(record, kind + "/tags", {groups.by_tag.begin(), groups.by_tag.end()});
+}
+
+Groups load(const Record& record, const std::string& kind) {
+  Groups groups;
+  for (Record group;
+       !(group = subrecord(record, std::format("{}/{}", kind, groups.members.size()))).empty();) {
+    const auto& members = field<std::vector<double>>(group, "members");
+    groups.members[field<std::string>(group, "name")].assign(members.begin(), members.end());
+  }
+  for (const auto& [tag, name] : subrecord(record, kind + "/tags")) {
+    groups.by_tag[tag] = std::get<std::string>(name);
+  }
+  return groups;
+}
+
+template <class To, class From>
+Matrix<To> converted(const Matrix<From>& matrix) {
+  return {matrix.rows(), matrix.columns(), {matrix.values().begin(), matrix.values().end()}};
+}
+
 }  // namespace
+
+std::vector<int> Mesh::nodes_on(const std::string& boundary) const {
+  std::vector<int> nodes = boundaries.members.at(boundary);
+  std::ranges::sort(nodes);
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+  return nodes;
+}
+
+std::string Mesh::describe(std::size_t cell) const {
+  const Matrix<double> all = centroids(*this);
+  std::vector<std::string> place;
+  for (const double x : all.row(cell)) place.push_back(std::format("{:.6g}", x));
+  std::string text = std::format("the cell at ({})", listed(place));
+  for (const auto& [name, members] : materials.members) {
+    if (std::ranges::count(members, cell) > 0) text += std::format(" in `{}`", name);
+  }
+  return text;
+}
+
+Record record_of(const Mesh& mesh) {
+  Record record{{"coordinates", mesh.coordinates}, {"cells", converted<double>(mesh.cells)}};
+  save(record, "boundaries", mesh.boundaries);
+  save(record, "materials", mesh.materials);
+  return record;
+}
+
+Mesh mesh_in(const Record& record) {
+  return {field<Matrix<double>>(record, "coordinates"),
+          converted<int>(field<Matrix<double>>(record, "cells")), load(record, "boundaries"),
+          load(record, "materials")};
+}
+
+double Box::extent() const {
+  double longest = 0;
+  for (std::size_t axis = 0; axis < low.size(); ++axis) {
+    longest = std::max(longest, high[axis] - low[axis]);
+  }
+  return longest;
+}
+
+Box bounding_box(const Matrix<double>& points) {
+  Box box;
+  for (std::size_t axis = 0; axis < points.columns(); ++axis) {
+    const auto [low, high] = std::ranges::minmax(points.column(axis));
+    box.low.push_back(low);
+    box.high.push_back(high);
+  }
+  return box;
+}
+
+std::optional<std::size_t> cell_apart_from(const Mesh& mesh, const std::map<int, double>& nodes) {
+  const std::size_t ground = mesh.coordinates.rows();
+  boost::disjoint_sets_with_storage<> parts(ground + 1);
+  for (const auto& [node, value] : nodes) parts.union_set<std::size_t>(ground, node);
+  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
+    for (const int node : mesh.cells.row(cell))
+      parts.union_set<std::size_t>(mesh.cells(cell, 0), node);
+  }
+  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
+    if (parts.find_set<std::size_t>(mesh.cells(cell, 0)) != parts.find_set(ground)) return cell;
+  }
+  return std::nullopt;
+}
 
 std::vector<std::string> box_sides(std::size_t dimension) {
   std::vector<std::string> sides{"left", "right", "bottom", "top", "back", "front"};
@@ -51,23 +146,29 @@ Mesh unit_box(std::size_t cells, std::size_t dimension) {
 
   const std::vector<std::string> sides = box_sides(dimension);
   Mesh mesh{.coordinates = Matrix<double>(nodes, dimension)};
+  const auto add_facet = [&, strides](int stride, bool high, std::span<const int> facet) {
+    if (facet[0] / stride % side != (high ? side - 1 : 0)) return;
+    const std::size_t axis = std::ranges::find(strides, stride) - strides.begin();
+    std::ranges::copy(facet,
+                      back_inserter(mesh.boundaries.members[sides[2 * axis + (high ? 1 : 0)]]));
+  };
   std::vector<int> corners;
   for (int node = 0; node < nodes; ++node) {
     bool starts_a_box = true;
     for (std::size_t axis = 0; axis < dimension; ++axis) {
       const int index = node / strides[axis] % side;
       mesh.coordinates(node, axis) = index / static_cast<double>(cells);
-      if (index == 0) mesh.boundaries[sides[2 * axis]].push_back(node);
-      if (index == side - 1) {
-        mesh.boundaries[sides[2 * axis + 1]].push_back(node);
-        starts_a_box = false;
-      }
+      starts_a_box &= index < side - 1;
     }
     if (!starts_a_box) continue;
     // Kuhn's subdivision: a simplex for each order of the steps to the opposite corner.
     do {
       corners.push_back(node);
       for (const int step : strides) corners.push_back(corners.back() + step);
+      // Before its last step it may lie on a low side, and after its first on a high one.
+      const std::span<const int> path = std::span(corners).last(dimension + 1);
+      add_facet(strides.back(), false, path.first(dimension));
+      add_facet(strides.front(), true, path.last(dimension));
     } while (std::ranges::next_permutation(strides).found);
   }
   const std::size_t count = corners.size() / (dimension + 1);
@@ -98,12 +199,14 @@ std::vector<int> clusters(const Matrix<double>& points, std::size_t count) {
 std::vector<int> block_regions(const Mesh& mesh, std::span<const std::size_t> blocks) {
   constexpr double tie = 1e-9;  // Keeps rounding from deciding a centroid on a border.
   const Matrix<double> points = centroids(mesh);
+  const auto [low, high] = bounding_box(mesh.coordinates);
   std::vector<int> regions(points.rows());
   for (std::size_t cell = 0; cell < regions.size(); ++cell) {
     int stride = 1;
     for (std::size_t axis = 0; axis < blocks.size(); ++axis) {
       const int count = narrow<int>(blocks[axis]);
-      regions[cell] += stride * static_cast<int>(points(cell, axis) * count + tie);
+      const double place = (points(cell, axis) - low[axis]) / (high[axis] - low[axis]);
+      regions[cell] += stride * std::min(static_cast<int>(place * count + tie), count - 1);
       stride *= count;
     }
   }

@@ -36,35 +36,97 @@ struct Strip {
   }
 };
 
+/// V f for the rows of V, as a term: see LinearOperator.
+void subtract_load(Matrix<double>& projected, std::span<const double> load) {
+  const std::size_t origin = projected.rows() - 1;
+  for (std::size_t i = 0; i < load.size(); ++i) {
+    projected(origin, i) -= load[i];
+    projected(i, origin) -= load[i];
+  }
+}
+
+/// After the patches come the loads that vary. Where Dirichlet values vary too, a basis does not
+/// hold them by itself. So a penalty, far stiffer than any patch, draws those nodes to their
+/// values: a term for each forcing.
 class Projection final : public LinearOperator {
  public:
   Projection(const Equation& equation, Patches patches)
-      : equation_(&equation), patches_(std::move(patches)) {}
+      : equation_(&equation), patches_(std::move(patches)) {
+    for (const Forcing& forcing : varying()) {
+      for (const auto& [node, value] : forcing.fixed) penalties_[node] = 0;
+    }
+  }
 
-  std::size_t terms() const override { return patches_.count; }
+  std::size_t terms() const override {
+    return patches_.count + varying().size() + (penalties_.empty() ? 0 : 1 + varying().size());
+  }
 
   Matrix<double> weights(const Matrix<double>& parameters) const override {
-    return patches_.values(parameters);
+    constexpr double stiffer = 1e7;
+    Matrix<double> on_patches = patches_.values(parameters);
+    if (varying().empty()) return on_patches;
+    Matrix<double> all(parameters.rows(), terms());
+    for (std::size_t i = 0; i < all.rows(); ++i) {
+      const std::vector<double> amplitudes = equation_->amplitudes(parameters.row(i));
+      auto next = std::ranges::copy(on_patches.row(i), all.row(i).begin()).out;
+      next = std::copy(amplitudes.begin() + 1, amplitudes.end(), next);
+      if (penalties_.empty()) continue;
+      const double penalty = stiffer * std::ranges::max(on_patches.row(i));
+      std::ranges::transform(amplitudes, next, [&](double a) { return penalty * a; });
+    }
+    return all;
   }
 
   std::vector<double> project(const Matrix<double>& vectors, const Receiver& receive) override {
     if (strips_.empty()) cut_strips();
-    for (std::size_t term = 0; term < terms(); ++term) {
+    std::size_t term = 0;
+    const auto hand_over = [&](const auto& fill) {
       Matrix<double> projected(vectors.rows(), vectors.rows());
-      for (const Strip& strip : strips_[term]) strip.add_to(projected, vectors);
-      receive(term, projected);
+      fill(projected);
+      receive(term++, projected);
+    };
+    for (const std::vector<Strip>& strips : strips_) {
+      hand_over([&](Matrix<double>& projected) {
+        for (const Strip& strip : strips) strip.add_to(projected, vectors);
+      });
     }
-    return algebra::times(vectors, load_);
+    for (const Forcing& forcing : varying()) {
+      hand_over([&](Matrix<double>& projected) {
+        subtract_load(projected, algebra::times(vectors, forcing.load));
+      });
+    }
+    for (std::size_t k = 0; term < terms(); ++k) {
+      hand_over([&](Matrix<double>& projected) { add_penalty(projected, vectors, k); });
+    }
+    return algebra::times(vectors, equation_->forcings.front().load);
   }
 
  private:
+  std::span<const Forcing> varying() const { return std::span(equation_->forcings).subspan(1); }
+
+  void add_penalty(Matrix<double>& projected, const Matrix<double>& vectors,
+                   std::size_t forcing) const {
+    const std::map<int, double>& fixed = equation_->forcings[forcing].fixed;
+    std::vector<double> load(vectors.columns());
+    Strip diagonal;
+    for (const auto& [node, weight] : penalties_) {
+      if (fixed.contains(node)) load[node] = weight * fixed.at(node);
+      diagonal.nodes.push_back(node);
+      diagonal.entries.push_back({node, weight});
+      diagonal.ends.push_back(diagonal.entries.size());
+    }
+    if (forcing == 0) diagonal.add_to(projected, vectors);
+    subtract_load(projected, algebra::times(vectors, load));
+  }
+
   void cut_strips() {
     constexpr std::size_t most_rows = 256;
-    System system = assemble(
-        {.mesh = equation_->mesh, .regions = patches_.of_cell, .source = equation_->source});
-    load_ = std::move(system.load);
-    strips_.resize(terms());
+    const System system = assemble({.mesh = equation_->mesh,
+                                    .regions = patches_.of_cell,
+                                    .forcings = {{.load = equation_->forcings.front().load}}});
+    strips_.resize(patches_.count);
     for (const auto& [row, column, patch, weight] : system.matrix) {
+      if (row == column && penalties_.contains(row)) penalties_[row] += weight;
       std::vector<Strip>& strips = strips_[patch];
       if (strips.empty() || strips.back().nodes.back() != row) {
         if (strips.empty() || strips.back().nodes.size() == most_rows) strips.emplace_back();
@@ -79,7 +141,7 @@ class Projection final : public LinearOperator {
   const Equation* equation_;
   Patches patches_;
   std::vector<std::vector<Strip>> strips_;  // for each patch
-  std::vector<double> load_;
+  std::map<int, double> penalties_;         // the stiffness of each node whose value varies
 };
 
 }  // namespace

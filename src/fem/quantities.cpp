@@ -1,8 +1,11 @@
 #include "fem/quantities.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 
+#include "algebra/dense.hpp"
 #include "core/error.hpp"
 #include "fem/simplex.hpp"
 
@@ -10,37 +13,31 @@ namespace ensgen::fem {
 namespace {
 
 Quantity value_at(std::span<const double> point, const Mesh& mesh) {
-  constexpr double slack = 1e-10;
   for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
-    const std::span<const int> nodes = mesh.cells.row(cell);
-    const Simplex simplex = measure(mesh, cell);
+    const auto hats = hats_at(mesh, cell, measure(mesh, cell), point);
+    if (!hats) continue;
     Quantity value;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      double hat = 1;
-      for (std::size_t axis = 0; axis < point.size(); ++axis) {
-        hat += simplex.gradients[i][axis] * (point[axis] - mesh.coordinates(nodes[i], axis));
-      }
-      if (hat < -slack) break;
-      value.entries.push_back({0, static_cast<std::size_t>(nodes[i]), hat});
+    for (std::size_t i = 0; i < mesh.cells.columns(); ++i) {
+      value.entries.push_back({0, static_cast<std::size_t>(mesh.cells(cell, i)), (*hats)[i]});
     }
-    if (value.entries.size() == nodes.size()) return value;
+    return value;
   }
   throw InputError("its point lies outside the mesh");
 }
 
-Quantity integral(const QuantitySpec& spec, const Equation& equation) {
-  const Mesh& mesh = equation.mesh;
+Quantity integral(const QuantitySpec& spec, const Mesh& mesh) {
   const Matrix<double> points = centroids(mesh);
-  std::vector<double> weights(mesh.coordinates.rows());
-  for (std::size_t cell = 0; cell < points.rows(); ++cell) {
-    bool inside = !spec.region || *spec.region == equation.regions[cell];
-    for (std::size_t axis = 0; axis < spec.min.size(); ++axis) {
-      inside &= spec.min[axis] <= points(cell, axis) && points(cell, axis) < spec.max[axis];
-    }
-    if (!inside) continue;
-    const double share = measure(mesh, cell).volume / static_cast<double>(mesh.cells.columns());
-    for (const int node : mesh.cells.row(cell)) weights[node] += share;
+  std::vector<int> cells(points.rows());
+  std::iota(cells.begin(), cells.end(), 0);
+  if (!spec.region.empty()) cells = mesh.materials.members.at(spec.region);
+  for (std::size_t axis = 0; axis < spec.min.size(); ++axis) {
+    std::erase_if(cells, [&](int cell) {
+      return points(cell, axis) < spec.min[axis] || points(cell, axis) >= spec.max[axis];
+    });
   }
+  Forcing unit{.load = std::vector<double>(mesh.coordinates.rows())};
+  unit.add_source(mesh, cells, 1);
+  const std::vector<double>& weights = unit.load;
   Quantity sum;
   for (std::size_t node = 0; node < weights.size(); ++node) {
     if (weights[node] > 0) sum.entries.push_back({0, node, weights[node]});
@@ -57,10 +54,10 @@ Quantity flux(const std::string& boundary, const Equation& equation,
   const Mesh& mesh = equation.mesh;
   std::vector<double> boundaries_at(mesh.coordinates.rows());
   for (const std::string& name : equation.fixed_boundaries) {
-    for (const int node : mesh.boundaries.at(name)) ++boundaries_at[node];
+    for (const int node : mesh.nodes_on(name)) ++boundaries_at[node];
   }
   std::vector<double> share(boundaries_at.size());
-  for (const int node : mesh.boundaries.at(boundary)) share[node] = 1 / boundaries_at[node];
+  for (const int node : mesh.nodes_on(boundary)) share[node] = 1 / boundaries_at[node];
 
   Quantity outflow;
   std::vector<int> regions;
@@ -73,11 +70,14 @@ Quantity flux(const std::string& boundary, const Equation& equation,
       const auto [probe, is_new] = probe_of.try_emplace(equation.regions[cell], regions.size());
       if (is_new) regions.push_back(equation.regions[cell]);
       for (std::size_t j = 0; j < nodes.size(); ++j) {
-        outflow.offset += share[nodes[i]] * simplex.mass(i, j) * equation.source[nodes[j]];
         outflow.entries.push_back({probe->second, static_cast<std::size_t>(nodes[j]),
                                    -share[nodes[i]] * simplex.stiffness(i, j)});
       }
     }
+  }
+  outflow.offset = algebra::dot(share, equation.forcings.front().load);
+  for (const Forcing& forcing : std::span(equation.forcings).subspan(1)) {
+    outflow.slopes.push_back(algebra::dot(share, forcing.load));
   }
   outflow.probes = regions.size();
   outflow.factors = coefficient.on(regions);
@@ -90,7 +90,46 @@ Quantity make_quantity(const QuantitySpec& spec, const Equation& equation,
                        const Coefficient& coefficient) {
   if (spec.kind == QuantitySpec::Kind::flux) return flux(spec.boundary, equation, coefficient);
   if (spec.kind == QuantitySpec::Kind::point) return value_at(spec.point, equation.mesh);
-  return integral(spec, equation);
+  return integral(spec, equation.mesh);
+}
+
+Quantity on_grid(const Mesh& mesh, std::size_t side) {
+  const Box box = bounding_box(mesh.coordinates);
+  const double step = box.extent() / static_cast<double>(side - 1);
+  Quantity grid{.probes = side * side * (mesh.dimension() == 3 ? side : 1)};
+  std::vector<bool> taken(grid.probes);
+  std::vector<double> point(mesh.dimension());
+  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
+    // The grid's nodes in the cell's own box.
+    std::array<std::size_t, 3> first{};
+    std::array<std::size_t, 3> count{1, 1, 1};
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      const auto place = [&](int node) {
+        return (mesh.coordinates(node, axis) - box.low[axis]) / step;
+      };
+      const auto [low, high] = std::ranges::minmax(mesh.cells.row(cell), {}, place);
+      first[axis] = static_cast<std::size_t>(std::max(0.0, std::ceil(place(low) - 1e-9)));
+      count[axis] = static_cast<std::size_t>(place(high) + 1e-9) + 1 - first[axis];
+    }
+    const Simplex simplex = measure(mesh, cell);
+    for (std::size_t n = 0; n < count[0] * count[1] * count[2]; ++n) {
+      std::size_t probe = 0;
+      for (std::size_t axis = 0, rest = n, stride = 1; axis < point.size(); ++axis) {
+        const std::size_t index = first[axis] + rest % count[axis];
+        point[axis] = box.low[axis] + step * static_cast<double>(index);
+        probe += stride * index;
+        rest /= count[axis];
+        stride *= side;
+      }
+      const auto hats = hats_at(mesh, cell, simplex, point);
+      if (!hats || taken[probe]) continue;
+      taken[probe] = true;
+      for (std::size_t i = 0; i < mesh.cells.columns(); ++i) {
+        grid.entries.push_back({probe, static_cast<std::size_t>(mesh.cells(cell, i)), (*hats)[i]});
+      }
+    }
+  }
+  return grid;
 }
 
 }  // namespace ensgen::fem

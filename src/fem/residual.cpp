@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "algebra/dense.hpp"
 
@@ -11,16 +10,20 @@ namespace {
 
 class DiffusionResidual final : public Residual {
  public:
-  DiffusionResidual(System system, const Coefficient& coefficient)
-      : system_(std::move(system)), coefficient_(&coefficient) {
+  DiffusionResidual(const Equation& equation, const Coefficient& coefficient)
+      : equation_(&equation), system_(assemble(equation)), coefficient_(&coefficient) {
     for (Term& term : system_.matrix) term.column = system_.free_nodes[term.column];
   }
 
   double squared(std::span<const double> parameters, std::span<const double> field,
                  std::span<double> to_parameters, std::span<double> to_field) override {
     apply(parameters, field);
-    for (const Term& term : system_.lift) r_[term.row] += d_[term.region] * term.weight;
-    for (std::size_t i = 0; i < r_.size(); ++i) r_[i] -= system_.load[i] / mean_;
+    const std::vector<double> amplitudes = equation_->amplitudes(parameters);
+    for (const auto& [row, forcing, region, weight] : system_.lift) {
+      r_[row] += d_[region] * weight * amplitudes[forcing];
+    }
+    const std::vector<double> load = algebra::times(system_.loads, amplitudes);
+    for (std::size_t i = 0; i < r_.size(); ++i) r_[i] -= load[i] / mean_;
     const double value = algebra::dot(r_, r_);
 
     if (!to_field.empty()) {
@@ -34,10 +37,19 @@ class DiffusionResidual final : public Residual {
       for (const auto& [row, node, region, weight] : system_.matrix) {
         to_logarithms[region] += 2 * weight * field[node] * r_[row];
       }
-      for (const Term& term : system_.lift)
-        to_logarithms[term.region] += 2 * term.weight * r_[term.row];
+      std::vector<double> to_amplitudes(amplitudes.size());
+      for (std::size_t k = 0; k < amplitudes.size(); ++k) {
+        to_amplitudes[k] = -2 * algebra::dot(system_.loads.column(k), r_) / mean_;
+      }
+      for (const auto& [row, forcing, region, weight] : system_.lift) {
+        to_logarithms[region] += 2 * weight * amplitudes[forcing] * r_[row];
+        to_amplitudes[forcing] += 2 * weight * d_[region] * r_[row];
+      }
       std::ranges::transform(to_logarithms, d_, to_logarithms.begin(), std::multiplies());
-      std::ranges::copy(coefficient_->pull_back(parameters, to_logarithms), to_parameters.begin());
+      std::ranges::copy(std::span(to_amplitudes).subspan(1),
+                        std::ranges::copy(coefficient_->pull_back(parameters, to_logarithms),
+                                          to_parameters.begin())
+                            .out);
     }
     return value;
   }
@@ -54,12 +66,13 @@ class DiffusionResidual final : public Residual {
     d_ = coefficient_->values(parameters);
     mean_ = std::reduce(d_.begin(), d_.end()) / static_cast<double>(d_.size());
     for (double& value : d_) value /= mean_;
-    r_.assign(system_.load.size(), 0);
+    r_.assign(system_.free_nodes.size(), 0);
     for (const auto& [row, node, region, weight] : system_.matrix) {
       r_[row] += d_[region] * weight * field[node];
     }
   }
 
+  const Equation* equation_;
   System system_;  // with the matrix's columns as nodes
   const Coefficient* coefficient_;
   std::vector<double> d_;  // D / D̄
@@ -69,8 +82,8 @@ class DiffusionResidual final : public Residual {
 
 }  // namespace
 
-std::unique_ptr<Residual> make_residual(System system, const Coefficient& coefficient) {
-  return std::make_unique<DiffusionResidual>(std::move(system), coefficient);
+std::unique_ptr<Residual> make_residual(const Equation& equation, const Coefficient& coefficient) {
+  return std::make_unique<DiffusionResidual>(equation, coefficient);
 }
 
 }  // namespace ensgen::fem

@@ -8,7 +8,7 @@
 
 namespace ensgen::fem {
 
-/// The coefficient must outlive it.
-std::unique_ptr<Residual> make_residual(System system, const Coefficient& coefficient);
+/// Both must outlive it.
+std::unique_ptr<Residual> make_residual(const Equation& equation, const Coefficient& coefficient);
 
 }  // namespace ensgen::fem

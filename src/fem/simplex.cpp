@@ -1,5 +1,6 @@
 #include "fem/simplex.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <format>
 
@@ -14,6 +15,17 @@ Vector cross(const Vector& a, const Vector& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+/// From the first corner to each of the others.
+std::array<Vector, 3> edges_of(const Matrix<double>& points, std::span<const int> corners) {
+  std::array<Vector, 3> edges{};
+  for (std::size_t k = 0; k + 1 < corners.size(); ++k) {
+    for (std::size_t axis = 0; axis < points.columns(); ++axis) {
+      edges[k][axis] = points(corners[k + 1], axis) - points(corners[0], axis);
+    }
+  }
+  return edges;
+}
+
 }  // namespace
 
 double Simplex::stiffness(std::size_t i, std::size_t j) const {
@@ -25,18 +37,12 @@ double Simplex::stiffness(std::size_t i, std::size_t j) const {
 Simplex measure(const Mesh& mesh, std::size_t cell) {
   const std::size_t dimension = mesh.dimension();
   const std::span<const int> nodes = mesh.cells.row(cell);
-  std::array<Vector, 3> edges{};
+  std::array<Vector, 3> edges = edges_of(mesh.coordinates, nodes);
   if (dimension == 2) edges[2][2] = 1;  // A triangle is the base of a prism of height one.
-  for (std::size_t k = 0; k < dimension; ++k) {
-    for (std::size_t axis = 0; axis < dimension; ++axis) {
-      edges[k][axis] = mesh.coordinates(nodes[k + 1], axis) - mesh.coordinates(nodes[0], axis);
-    }
-  }
   const double determinant = dot(edges[0], cross(edges[1], edges[2]));
   if (!std::isnormal(determinant)) throw InputError(std::format("cell {} has no volume", cell + 1));
 
-  Simplex simplex{.volume = std::abs(determinant) / (dimension == 2 ? 2 : 6),
-                  .corners = nodes.size()};
+  Simplex simplex{.volume = std::abs(determinant) / (dimension == 2 ? 2 : 6)};
   for (std::size_t k = 0; k < dimension; ++k) {
     const Vector normal = cross(edges[(k + 1) % 3], edges[(k + 2) % 3]);
     for (std::size_t axis = 0; axis < dimension; ++axis) {
@@ -45,6 +51,38 @@ Simplex measure(const Mesh& mesh, std::size_t cell) {
     }
   }
   return simplex;
+}
+
+bool is_degenerate(const Mesh& mesh, std::size_t cell) {
+  double longest = 0;
+  for (const Vector& edge : edges_of(mesh.coordinates, mesh.cells.row(cell))) {
+    longest = std::max(longest, std::sqrt(dot(edge, edge)));
+  }
+  return volume_of(mesh.coordinates, mesh.cells.row(cell)) <=
+         1e-14 * std::pow(longest, static_cast<double>(mesh.dimension()));
+}
+
+double volume_of(const Matrix<double>& points, std::span<const int> corners) {
+  const auto [a, b, c] = edges_of(points, corners);
+  const Vector normal = cross(a, b);
+  if (corners.size() == 4) return std::abs(dot(normal, c)) / 6;
+  return corners.size() == 3 ? std::sqrt(dot(normal, normal)) / 2 : std::sqrt(dot(a, a));
+}
+
+std::optional<std::array<double, 4>> hats_at(const Mesh& mesh, std::size_t cell,
+                                             const Simplex& simplex,
+                                             std::span<const double> point) {
+  constexpr double slack = 1e-10;
+  std::array<double, 4> hats{};
+  for (std::size_t i = 0; i < mesh.cells.columns(); ++i) {
+    hats[i] = 1;
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      hats[i] +=
+          simplex.gradients[i][axis] * (point[axis] - mesh.coordinates(mesh.cells(cell, i), axis));
+    }
+    if (hats[i] < -slack) return std::nullopt;
+  }
+  return hats;
 }
 
 }  // namespace ensgen::fem

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
+#include <span>
 
 #include "fem/mesh.hpp"
 
@@ -13,18 +15,23 @@ using Vector = std::array<double, 3>;
 struct Simplex {
   std::array<Vector, 4> gradients{};
   double volume = 0;
-  std::size_t corners = 0;
 
   /// Exactly zero across a right angle. Leaving those entries out turns a structured mesh's
   /// seven-point stencil into five points, which nearly halves the cost of a factorisation.
   double stiffness(std::size_t i, std::size_t j) const;
-
-  double mass(std::size_t i, std::size_t j) const {
-    return (i == j ? 2 : 1) * (volume / static_cast<double>(corners * (corners + 1)));
-  }
 };
 
 /// Throws InputError for a cell without volume.
 Simplex measure(const Mesh& mesh, std::size_t cell);
+
+/// Whether the cell is flat, to within rounding.
+bool is_degenerate(const Mesh& mesh, std::size_t cell);
+
+/// The length, area or volume of the simplex with these corners.
+double volume_of(const Matrix<double>& points, std::span<const int> corners);
+
+/// The hat functions of a cell's corners at a point, if that is in the cell.
+std::optional<std::array<double, 4>> hats_at(const Mesh& mesh, std::size_t cell,
+                                             const Simplex& simplex, std::span<const double> point);
 
 }  // namespace ensgen::fem

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -75,12 +76,12 @@ double plain_solve_seconds(std::size_t unknowns, std::size_t dimension) {
 
 Solver::Solver(const System& system, const SolverOptions& options)
     : lift_(system.lift),
-      load_(system.load),
-      matrix_(system.matrix, load_.size()),
-      right_(load_.size()),
-      solution_(load_.size()),
-      scratch_(load_.size()),
-      diagonal_(load_.size()) {
+      loads_(system.loads),
+      matrix_(system.matrix, loads_.rows()),
+      right_(loads_.rows()),
+      solution_(loads_.rows()),
+      scratch_(loads_.rows()),
+      diagonal_(loads_.rows()) {
   check(KSPCreate(PETSC_COMM_SELF, ksp_.out()));
   check(KSPSetOperators(ksp_.get(), matrix_.mat(), matrix_.mat()));
   check(KSPSetTolerances(ksp_.get(), iterative_tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
@@ -109,7 +110,7 @@ PC Solver::preconditioner() const {
 void Solver::choose_method(const System& system, const SolverOptions& options) {
   const bool overridden = user_configures_preconditioner();
   const bool automatic = options.method == Method::automatic;
-  auto [seconds, method] = best_plain_method(load_.size(), system.dimension);
+  auto [seconds, method] = best_plain_method(loads_.rows(), system.dimension);
   if (!automatic) method = options.method;
 
   if (!overridden && ((automatic && options.large_regions) || method == Method::condensation)) {
@@ -134,13 +135,19 @@ void Solver::choose_method(const System& system, const SolverOptions& options) {
   check(KSPSetType(ksp_.get(), multigrid || overridden ? KSPCG : KSPPREONLY));
 }
 
-std::span<const double> Solver::solve(std::span<const double> coefficients) {
+std::span<const double> Solver::solve(std::span<const double> coefficients,
+                                      std::span<const double> amplitudes) {
   // Scaling the equation keeps the units of D out of every threshold.
   const auto [smallest, largest] = std::ranges::minmax(coefficients);
   coefficients_.assign(coefficients.begin(), coefficients.end());
   for (double& coefficient : coefficients_) coefficient /= largest;
-  for (std::size_t i = 0; i < load_.size(); ++i) right_[i] = load_[i] / largest;
-  for (const Term& term : lift_) right_[term.row] -= coefficients_[term.region] * term.weight;
+  for (std::size_t i = 0; i < loads_.rows(); ++i) {
+    right_[i] =
+        std::inner_product(amplitudes.begin(), amplitudes.end(), &loads_(i, 0), 0.0) / largest;
+  }
+  for (const auto& [row, forcing, region, weight] : lift_) {
+    right_[row] -= coefficients_[region] * weight * amplitudes[forcing];
+  }
 
   matrix_.assemble(coefficients_);
   if (condensation_) condensation_->factorise(coefficients_);

@@ -24,7 +24,8 @@ class Solver {
   Solver(const System& system, const SolverOptions& options);
 
   /// The values at the free nodes, valid until the next call. Throws unless they are accurate.
-  std::span<const double> solve(std::span<const double> coefficients);
+  std::span<const double> solve(std::span<const double> coefficients,
+                                std::span<const double> amplitudes);
 
  private:
   PC preconditioner() const;
@@ -33,7 +34,7 @@ class Solver {
   void verify_rounding();
 
   std::vector<Term> lift_;
-  std::vector<double> load_;
+  Matrix<double> loads_;
   std::vector<double> coefficients_;
   Operator matrix_;
   SharedVector right_;

@@ -79,16 +79,6 @@ void fill_latin_hypercube(Matrix<double>& points, Seed seed, std::size_t first) 
   }
 }
 
-Matrix<double> transformed(Matrix<double> points, std::span<const Distribution> distributions,
-                           std::function<double(double)> Distribution::* map) {
-  for (std::size_t i = 0; i < points.rows(); ++i) {
-    for (std::size_t j = 0; j < distributions.size(); ++j) {
-      points(i, j) = (distributions[j].*map)(points(i, j));
-    }
-  }
-  return points;
-}
-
 }  // namespace
 
 std::string name_of(Design design) { return design_names.at(static_cast<std::size_t>(design)); }
@@ -119,18 +109,18 @@ Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std:
   return points;
 }
 
-Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
-                    std::size_t first, std::size_t count) {
-  return transformed(unit_points(design, seed, distributions.size(), first, count), distributions,
-                     &Distribution::quantile);
+std::size_t permuted(std::size_t index, std::size_t count, Seed seed) {
+  const std::size_t start = std::bit_ceil(count);
+  do {
+    index = shuffled(start + index, seed) - start;
+  } while (index >= count);
+  return index;
 }
 
 Matrix<double> standard_normals(std::size_t rows, std::size_t columns, Seed seed) {
-  return draw(std::vector(columns, standard_normal()), Design::random, seed, 0, rows);
-}
-
-Matrix<double> standardise(std::span<const Distribution> distributions, Matrix<double> parameters) {
-  return transformed(std::move(parameters), distributions, &Distribution::standardised);
+  Matrix<double> points = unit_points(Design::random, seed, columns, 0, rows);
+  std::ranges::transform(points.values(), points.values().begin(), standard_normal().quantile);
+  return points;
 }
 
 }  // namespace ensgen::sampling

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "core/matrix.hpp"
 #include "core/seed.hpp"
@@ -29,14 +28,10 @@ Design read_design(Settings& table, std::string_view key);
 Matrix<double> unit_points(Design design, Seed seed, std::size_t dimension, std::size_t first,
                            std::size_t count);
 
-/// The same points, mapped to independent parameters with the given distributions.
-Matrix<double> draw(std::span<const Distribution> distributions, Design design, Seed seed,
-                    std::size_t first, std::size_t count);
+/// Entry `index` of a shuffle of the numbers below `count`.
+std::size_t permuted(std::size_t index, std::size_t count, Seed seed);
 
 /// Independent, with a row for each sample.
 Matrix<double> standard_normals(std::size_t rows, std::size_t columns, Seed seed);
-
-/// Maps each column of parameters to one with mean 0 and variance 1.
-Matrix<double> standardise(std::span<const Distribution> distributions, Matrix<double> parameters);
 
 }  // namespace ensgen::sampling

@@ -221,13 +221,15 @@ Matrix<double> matern_modes(const RandomField& field, double smoothness,
 
 }  // namespace
 
-RandomField read_random_field(Settings& table) {
+RandomField read_random_field(Settings& table, double extent) {
   RandomField field;
   if (table.choice("covariance", "exponential", {"exponential", "matern"}) == "matern") {
     field.smoothness = table.real("smoothness", 1.5, {.min = 0.5, .max = 10});
   }
   field.variance = table.real("variance", field.variance, {.min = 0, .max = 100, .open_min = true});
-  field.length = table.real("length", field.length, {.min = 1e-4, .max = 1e4});
+  field.length =
+      table.real("length", field.length * extent, {.min = 1e-4 * extent, .max = 1e4 * extent}) /
+      extent;
   field.terms = table.count("terms", field.terms, {1, field.smoothness ? 1024U : 16'384U});
   return field;
 }

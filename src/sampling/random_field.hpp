@@ -17,7 +17,8 @@ struct RandomField {
   std::size_t terms = 64;
 };
 
-RandomField read_random_field(Settings& table);
+/// The table's lengths are in units in which the square has sides of `extent`.
+RandomField read_random_field(Settings& table, double extent = 1);
 
 /// The leading Karhunen-Loève modes, each times the root of its eigenvalue, with a row for each
 /// point. The field is their sum with independent standard normal weights. The modes do not depend

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -95,6 +96,22 @@ MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> 
           .deviation = deviation,
           .deviation_halfwidth = std::max(root(std::max(variance, 0.0) + width) - deviation,
                                           deviation - root(variance - width))};
+}
+
+/// An index is sin² of the angle between the centred output and a subspace. A generator's error
+/// turns that output by at most the angle whose sine it is, and scatter shows none of that bias.
+std::array<double, 3> sobol_index(std::span<const double> by_fold, double error,
+                                  const Replicates& replicates) {
+  if (std::isnan(error)) return {NAN, NAN, NAN};
+  static constexpr double right_angle = std::numbers::pi / 2;
+  const double turn = std::asin(std::min(error, 1.0));
+  const auto turned = [](double index, double by) {
+    const double angle = std::asin(std::sqrt(std::clamp(index, 0.0, 1.0))) + by;
+    return std::pow(std::sin(std::clamp(angle, 0.0, right_angle)), 2);
+  };
+  const double index = average(by_fold);
+  const double halfwidth = replicates.halfwidth(by_fold);
+  return {turned(index, 0), turned(index - halfwidth, -turn), turned(index + halfwidth, turn)};
 }
 
 }  // namespace ensgen::statistics

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 
@@ -44,5 +45,10 @@ struct MeanAndSpread {
 /// `means` and `variances` are those of each fold's generated samples.
 MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
                                std::span<const double> variances, const Replicates& replicates);
+
+/// A Sobol index with its low and high end, from each fold's generator's, and their held-out error
+/// in standard deviations. All are NaN if that is.
+std::array<double, 3> sobol_index(std::span<const double> by_fold, double error,
+                                  const Replicates& replicates);
 
 }  // namespace ensgen::statistics

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 #include <unordered_map>
 
 #include "core/error.hpp"
@@ -11,20 +12,20 @@
 namespace ensgen::store {
 namespace {
 
-using Places = std::unordered_multimap<std::string, std::size_t>;
+using Positions = std::unordered_multimap<std::string, std::size_t>;
 
-Places places_of(const Cells& cells) {
-  Places places;
+Positions places_of(const Cells& cells) {
+  Positions places;
   for (std::size_t i = 0; i < cells.size(); ++i) places.emplace(column_name(cells[i]), i);
   return places;
 }
 
-std::vector<std::size_t> columns_of(const std::vector<std::string>& names, const Places& places,
+std::vector<std::size_t> columns_of(const std::vector<std::string>& names, const Positions& places,
                                     const std::string& file, std::size_t line) {
   std::vector<std::size_t> columns;
   for (const std::string& name : names) {
-    if (places.count(folded(name)) > 1) refuse(file, line, "two columns are named " + name);
-    columns.push_back(places.find(folded(name))->second);
+    if (places.count(column_name(name)) > 1) refuse(file, line, "two columns are named " + name);
+    columns.push_back(places.find(column_name(name))->second);
   }
   return columns;
 }
@@ -38,16 +39,17 @@ struct Header {
 Header find_header(std::string_view text, const std::string& file,
                    const std::vector<std::string>& names) {
   constexpr std::size_t most_title_rows = 200;
+  require_narrow_text(text, file);
   std::vector<std::string> fewest_missing = names;
   std::size_t best_line = 0;
   for (const char separator : separators) {
     Header header{Splitter(text, separator)};
     for (std::size_t row = 0; row < most_title_rows && header.rest.next(header.cells); ++row) {
       if (separator == ' ' && header.cells.front() == "#") header.cells.erase(header.cells.begin());
-      const Places places = places_of(header.cells);
+      const Positions places = places_of(header.cells);
       std::vector<std::string> missing = names;
       std::erase_if(missing,
-                    [&](const std::string& name) { return places.contains(folded(name)); });
+                    [&](const std::string& name) { return places.contains(column_name(name)); });
       if (missing.empty()) {
         header.columns = columns_of(names, places, file, header.rest.line());
         return header;
@@ -81,16 +83,39 @@ Body read_body(Header& header, const std::string& file) {
   return body;
 }
 
-}  // namespace
-
-NumberTable read_columns(std::string_view text, const std::string& file,
-                         const std::vector<std::string>& names) {
-  require_narrow_text(text, file);
-  Header header = find_header(text, file, names);
+NumberTable table_of(Header& header, const std::string& file) {
+  std::vector<std::string> names;
+  for (const std::size_t column : header.columns) names.emplace_back(header.cells[column]);
   const Body body = read_body(header, file);
   const char separator = header.cells.size() > 1 ? header.rest.separator() : ',';
   NumberTable table{.values = numbers_of(body, names, separator, file), .lines = body.lines};
   for (const std::string_view cell : header.cells) table.header.push_back(column_name(cell));
+  return table;
+}
+
+}  // namespace
+
+NumberTable read_columns(std::string_view text, const std::string& file,
+                         const std::vector<std::string>& names) {
+  Header header = find_header(text, file, names);
+  return table_of(header, file);
+}
+
+NumberTable read_all_columns(std::string_view text, const std::string& file,
+                             const std::vector<std::string>& names) {
+  const std::set<std::string> labels{"",         "id",     "index",     "row",       "run",
+                                     "case",     "no",     "no.",       "sample",    "eval-id",
+                                     "%eval-id", "run-id", "sample-id", "interface", "unnamed: 0"};
+  Header header = find_header(text, file, names);
+  const std::set<std::size_t> named(header.columns.begin(), header.columns.end());
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < header.cells.size(); ++i) {
+    if (named.contains(i) || labels.contains(column_name(header.cells[i]))) continue;
+    header.columns.push_back(i);
+    others.emplace_back(header.cells[i]);
+  }
+  NumberTable table = table_of(header, file);
+  table.others = std::move(others);
   return table;
 }
 

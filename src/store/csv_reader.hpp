@@ -11,6 +11,7 @@ namespace ensgen::store {
 
 struct NumberTable {
   std::vector<std::string> header;  // every column, `folded` and without its unit
+  std::vector<std::string> others;  // the further columns that were read, as they are written
   Matrix<double> values;            // a column for each name asked for, in that order
   std::vector<std::size_t> lines;   // where each row stands in the file, from 1
 };
@@ -22,5 +23,9 @@ struct NumberTable {
 /// Anything unclear is an InputError that names `file` and the line.
 NumberTable read_columns(std::string_view text, const std::string& file,
                          const std::vector<std::string>& names);
+
+/// Likewise, and then every other column too, but for labels of the rows such as `id` or `run`.
+NumberTable read_all_columns(std::string_view text, const std::string& file,
+                             const std::vector<std::string>& names);
 
 }  // namespace ensgen::store

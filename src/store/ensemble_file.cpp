@@ -10,7 +10,13 @@
 
 namespace ensgen::store {
 
-Table coordinate_columns(const Matrix<double>& coordinates) {
+void Places::write(Hdf5Writer& file) const {
+  file.write("", Record{{"coordinates", coordinates}});
+  if (!names.empty()) file.write("", Table{{"output_names", names}});
+}
+
+Table Places::columns() const {
+  if (coordinates.columns() == 0) return {{"output", names}};
   Table table;
   for (std::size_t axis = 0; axis < coordinates.columns(); ++axis) {
     table.push_back({std::string(1, "xyz"[axis]), coordinates.column(axis)});
@@ -31,18 +37,18 @@ EnsembleFile::EnsembleFile(std::filesystem::path path) : path_(std::move(path)) 
   require_output_name(path_);
 }
 
-void EnsembleFile::write(const Matrix<double>& coordinates, const Rows& solutions,
-                         const Rows& parameters, const Record& extra) const {
+void EnsembleFile::write(const Places& places, const Rows& solutions, const Rows& parameters,
+                         const Record& extra) const {
   if (is_hdf5_name(path_)) {
     write_hdf5(path_, [&](Hdf5Writer& file) {
       file.write("", extra);
-      file.write("", Record{{"coordinates", coordinates}});
+      places.write(file);
       if (parameters.columns > 0) file.write("parameters", parameters);
       file.write("solutions", solutions);
     });
     return;
   }
-  Table table = coordinate_columns(coordinates);
+  Table table = places.columns();
   for (std::size_t sample = 0; sample < solutions.count; ++sample) {
     table.push_back({std::format("u{}", sample + 1), solutions.row(sample)});
   }

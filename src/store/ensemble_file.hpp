@@ -8,8 +8,15 @@
 
 namespace ensgen::store {
 
-/// x, y and perhaps z.
-Table coordinate_columns(const Matrix<double>& coordinates);
+/// Where the entries of a solution lie, or else what they are called.
+struct Places {
+  Matrix<double> coordinates;
+  std::vector<std::string> names;
+
+  /// x, y and perhaps z; or `output`.
+  Table columns() const;
+  void write(Hdf5Writer& file) const;
+};
 
 /// Throws InputError unless the name ends in .csv, .h5 or .hdf5, and is no folder's.
 void require_output_name(const std::filesystem::path& path);
@@ -21,7 +28,7 @@ class EnsembleFile {
 
   /// HDF5 is streamed, and takes any parameters and `extra` too. CSV needs the whole ensemble in
   /// memory.
-  void write(const Matrix<double>& coordinates, const Rows& solutions, const Rows& parameters,
+  void write(const Places& places, const Rows& solutions, const Rows& parameters,
              const Record& extra) const;
 
  private:

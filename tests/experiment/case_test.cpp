@@ -24,7 +24,7 @@ std::string refusal(const std::string& text, const std::vector<std::string>& ove
 
 TEST(Case, DefaultsFillAMinimalCase) {
   const Case spec = read_case(minimal(), "c.toml");
-  EXPECT_EQ(spec.problem.distributions.size(), 2U);
+  EXPECT_EQ(spec.problem.inputs.size(), 2U);
   EXPECT_EQ(spec.study.generators, std::vector<std::string>{"beta-vae"});
   EXPECT_EQ(spec.study.reference_design, sampling::Design::sobol);
   EXPECT_EQ(std::get<neural::Options>(spec.generators.at("beta-vae")).loss,

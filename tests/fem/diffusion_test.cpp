@@ -28,14 +28,15 @@ std::vector<double> random_coefficients(std::size_t count, std::mt19937& random)
 
 class EveryMethod : public ::testing::TestWithParam<Method> {
  protected:
-  static std::unique_ptr<Problem> make(Equation equation) {
-    return make_diffusion(std::move(equation), {.method = GetParam()});
+  static std::unique_ptr<Problem> make(const Equation& equation) {
+    return make_blocks(equation, {.method = GetParam()});
   }
 
   static void expect_dolfinx(const std::string& name, std::size_t cells, std::size_t blocks) {
     const std::string stem = testing::source_file("tests/data/" + name);
     const auto problem = make(block_equation(cells, {blocks, blocks}));
-    const auto parameters = testing::read_csv(stem + ".parameters.csv", problem->parameter_names());
+    const auto parameters =
+        testing::read_csv(stem + ".parameters.csv", numbered("D", blocks * blocks));
     for (std::size_t k = 0; k < parameters.rows(); ++k) {
       const auto expected =
           testing::read_csv(stem + ".solutions.csv", {"u" + std::to_string(k + 1)});
@@ -77,11 +78,12 @@ TEST_P(EveryMethod, AgreesWithCholeskyOnRandomProblems) {
     const std::size_t cells = 1 + random() % (blocks.size() == 2 ? 24 : 7);
     for (std::size_t& count : blocks) count = 1 + random() % std::min<std::size_t>(cells, 5);
     Equation equation = block_equation(cells, blocks);
-    for (double& source : equation.source) source = std::normal_distribution(0.0, 0.01)(random);
+    for (double& load : equation.forcings[0].load)
+      load = std::normal_distribution(0.0, 1e-4)(random);
 
     const auto problem = make(equation);
-    const auto coefficients = random_coefficients(problem->parameter_names().size(), random);
-    const auto plain = make_diffusion(equation, {.method = Method::cholesky});
+    const auto coefficients = random_coefficients(regions_of(equation), random);
+    const auto plain = make_blocks(equation, {.method = Method::cholesky});
     EXPECT_THAT(problem->solve(coefficients),
                 Pointwise(DoubleNear(1e-10), plain->solve(coefficients)))
         << "seed " << seed;
@@ -89,8 +91,8 @@ TEST_P(EveryMethod, AgreesWithCholeskyOnRandomProblems) {
 }
 
 void expect_no_memory(Method method) {
-  const auto fresh = make_diffusion(block_equation(70, {3, 2}), {.method = method});
-  const auto used = make_diffusion(block_equation(70, {3, 2}), {.method = method});
+  const auto fresh = make_blocks(block_equation(70, {3, 2}), {.method = method});
+  const auto used = make_blocks(block_equation(70, {3, 2}), {.method = method});
   for (unsigned seed = 0; seed < 3; ++seed) {
     std::mt19937 random(seed);
     used->solve(random_coefficients(6, random));
@@ -123,15 +125,23 @@ void distort(Mesh& mesh) {
 double manufactured_error(std::size_t cells, std::size_t dimension) {
   Equation equation = block_equation(cells, std::vector<std::size_t>(dimension, 1));
   distort(equation.mesh);
-  for (const auto& [name, nodes] : equation.mesh.boundaries) {
-    for (const int node : nodes) equation.fixed[node] = 0;
+  const Mesh& mesh = equation.mesh;
+  for (const std::string& side : box_sides(dimension)) {
+    for (const int node : mesh.nodes_on(side)) equation.forcings[0].fixed[node] = 0;
   }
-  std::vector<double> exact(equation.source.size(), 1.0);
-  for (std::size_t node = 0; node < exact.size(); ++node) {
-    for (const double x : equation.mesh.coordinates.row(node)) exact[node] *= std::sin(pi * x);
-    equation.source[node] = 2 * static_cast<double>(dimension) * pi * pi * exact[node];
+  const auto product_of_sines = [](const Matrix<double>& points) {
+    std::vector<double> values(points.rows(), 1.0);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      for (const double x : points.row(i)) values[i] *= std::sin(pi * x);
+    }
+    return values;
+  };
+  const std::vector<double> exact = product_of_sines(mesh.coordinates);
+  for (int cell = 0; const double u : product_of_sines(centroids(mesh))) {
+    equation.forcings[0].add_source(mesh, std::array{cell++},
+                                    2 * static_cast<double>(dimension) * pi * pi * u);
   }
-  const std::vector<double> u = make_diffusion(equation)->solve(std::vector{2.0});
+  const std::vector<double> u = make_blocks(equation)->solve(std::vector{2.0});
   double error = 0;
   for (std::size_t i = 0; i < u.size(); ++i) error = std::max(error, std::abs(u[i] - exact[i]));
   return error;
@@ -154,7 +164,7 @@ TEST(Diffusion, ALinearSolutionIsExactOnADistortedMesh) {
   for (const std::size_t dimension : {2, 3}) {
     Equation equation = block_equation(5, std::vector<std::size_t>(dimension, 1));
     distort(equation.mesh);
-    const std::vector<double> u = make_diffusion(equation)->solve(std::vector{0.4});
+    const std::vector<double> u = make_blocks(equation)->solve(std::vector{0.4});
     for (std::size_t node = 0; node < u.size(); ++node) {
       EXPECT_NEAR(u[node], 1 - equation.mesh.coordinates(node, 0), 1e-13);
     }
@@ -163,7 +173,7 @@ TEST(Diffusion, ALinearSolutionIsExactOnADistortedMesh) {
 
 std::vector<double> solve_with(const std::string& options) {
   const Session session(options);
-  return make_diffusion(block_equation(21, {2, 2}))->solve(std::vector{1.0, 0.01, 0.1, 0.5});
+  return make_blocks(block_equation(21, {2, 2}))->solve(std::vector{1.0, 0.01, 0.1, 0.5});
 }
 
 TEST(Diffusion, PetscOptionsOverrideTheSolver) {
@@ -209,7 +219,7 @@ TEST_P(EveryMethod, AnExtremeContrastGivesTheRightAnswerOrNone) {
 }
 
 TEST(Diffusion, RefusesCoefficientsThatAreNotPositive) {
-  const auto problem = make_diffusion(block_equation(2, {2, 1}));
+  const auto problem = make_blocks(block_equation(2, {2, 1}));
   EXPECT_THAT(testing::refusal_of([&] { problem->check(std::vector{1.0, 0.0}); }), HasSubstr("D2"));
   EXPECT_THROW(problem->check(std::vector{std::nan(""), 1.0}), InputError);
 }

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "fem/assembly.hpp"
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.hpp"
+#include "fem/diffusion.hpp"
 
 namespace ensgen::fem {
 
@@ -8,10 +12,29 @@ namespace ensgen::fem {
 inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks) {
   Equation equation{.mesh = unit_box(cells, blocks.size()), .fixed_boundaries = {"left", "right"}};
   equation.regions = block_regions(equation.mesh, blocks);
-  equation.source.resize(equation.mesh.coordinates.rows());
-  for (const int node : equation.mesh.boundaries["left"]) equation.fixed[node] = 1;
-  for (const int node : equation.mesh.boundaries["right"]) equation.fixed[node] = 0;
+  Forcing& forcing = equation.forcings.emplace_back();
+  forcing.load.resize(equation.mesh.coordinates.rows());
+  for (const int node : equation.mesh.nodes_on("left")) forcing.fixed[node] = 1;
+  for (const int node : equation.mesh.nodes_on("right")) forcing.fixed[node] = 0;
   return equation;
+}
+
+inline void add_source(Equation& equation, double density) {
+  std::vector<int> cells(equation.mesh.cells.rows());
+  std::iota(cells.begin(), cells.end(), 0);
+  equation.forcings[0].add_source(equation.mesh, cells, density);
+}
+
+inline std::size_t regions_of(const Equation& equation) {
+  return std::ranges::max(equation.regions) + 1;
+}
+
+/// With a parameter for each region.
+inline std::unique_ptr<Problem> make_blocks(const Equation& equation,
+                                            const SolverOptions& options = {}) {
+  std::vector<Piece> pieces;
+  for (const std::string& name : numbered("D", regions_of(equation))) pieces.push_back({name});
+  return make_diffusion(equation, pieces, options);
 }
 
 }  // namespace ensgen::fem

@@ -7,6 +7,8 @@
 
 #include "fem/diffusion.hpp"
 #include "fem/equations.hpp"
+#include "fem/gmsh.hpp"
+#include "fem/quantities.hpp"
 #include "fem/session.hpp"
 #include "support/files.hpp"
 #include "support/random.hpp"
@@ -56,7 +58,11 @@ double tested_residual(Problem& problem, const Values& parameters, std::size_t t
 TEST(Quantities, TwoLayersInSeries) {
   const Session session;
   for (const std::vector<std::size_t>& blocks : {std::vector<std::size_t>{2, 1}, {2, 1, 1}}) {
-    const auto problem = make_diffusion(block_equation(6, blocks));
+    Equation equation = block_equation(6, blocks);
+    for (int cell = 0; const int region : equation.regions) {
+      equation.mesh.materials.members[region == 0 ? "near" : "far"].push_back(cell++);
+    }
+    const auto problem = make_blocks(equation);
     const Values d{1, 3};  // u falls to 1/4 in the middle.
     const auto on_each_axis = [&](double value) { return Values(blocks.size(), value); };
     EXPECT_NEAR(measured(*problem, d, {.kind = flux, .boundary = "right"}), 1.5, 1e-12);
@@ -64,7 +70,7 @@ TEST(Quantities, TwoLayersInSeries) {
     EXPECT_NEAR(measured(*problem, d, {.kind = point, .point = on_each_axis(0.2)}), 0.7, 1e-12);
     EXPECT_NEAR(measured(*problem, d, {.kind = point, .point = on_each_axis(1)}), 0, 1e-12);
     EXPECT_NEAR(measured(*problem, d, {.kind = integral}), 0.375, 1e-12);
-    EXPECT_NEAR(measured(*problem, d, {.kind = integral, .region = 1}), 0.0625, 1e-12);
+    EXPECT_NEAR(measured(*problem, d, {.kind = integral, .region = "far"}), 0.0625, 1e-12);
     EXPECT_NEAR(measured(*problem, d, {.kind = integral, .min = {0}, .max = {0.5}}), 0.3125, 1e-12);
     EXPECT_THAT(testing::refusal_of([&] { problem->quantity({.point = on_each_axis(1.01)}); }),
                 HasSubstr("outside"));
@@ -74,8 +80,8 @@ TEST(Quantities, TwoLayersInSeries) {
 TEST(Quantities, FluxesAddUpToTheSourceWhereFixedSidesMeet) {
   const Session session;
   Equation equation = block_equation(9, {2, 2});
-  std::ranges::fill(equation.source, 5);
-  for (const int node : equation.mesh.boundaries["top"]) equation.fixed[node] = 0.3;
+  add_source(equation, 5);
+  for (const int node : equation.mesh.nodes_on("top")) equation.forcings[0].fixed[node] = 0.3;
   equation.fixed_boundaries.emplace_back("top");
   const auto problem = make_diffusion(equation, two_modes(0.1));
   double total = 0;
@@ -88,7 +94,6 @@ TEST(Quantities, FluxesAddUpToTheSourceWhereFixedSidesMeet) {
 TEST(Field, AnExponentialCoefficientHasItsClosedFormFlux) {
   const Session session;
   const auto problem = make_diffusion(block_equation(64, {1, 1}), two_modes(3));
-  EXPECT_THAT(problem->parameter_names(), ::testing::ElementsAre("xi1", "xi2"));
   EXPECT_NEAR(measured(*problem, {2, 0}, {.kind = flux, .boundary = "right"}),
               3 * 2 / (1 - std::exp(-2)), 1e-3);
   EXPECT_THAT(testing::refusal_of([&] { problem->check(Values{1e4, 0}); }), HasSubstr("range"));
@@ -97,8 +102,8 @@ TEST(Field, AnExponentialCoefficientHasItsClosedFormFlux) {
 TEST(Operator, SolutionsSatisfyItAndPatchesApproachIt) {
   const Session session;
   Equation equation = block_equation(24, {3, 1});
-  std::ranges::fill(equation.source, 2);
-  EXPECT_NEAR(tested_residual(*make_diffusion(equation), {1, 0.01, 0.3}, 1), 0, 1e-12);
+  add_source(equation, 2);
+  EXPECT_NEAR(tested_residual(*make_blocks(equation), {1, 0.01, 0.3}, 1), 0, 1e-12);
 
   const auto field = make_diffusion(equation, two_modes(1));
   EXPECT_NEAR(tested_residual(*field, {1, -1}, 5000), 0, 1e-12);
@@ -110,8 +115,8 @@ TEST(Operator, SolutionsSatisfyItAndPatchesApproachIt) {
 TEST(Residual, ItVanishesAtSolutionsAndHasItsDerivatives) {
   const Session session;
   Equation equation = block_equation(5, {2, 1});
-  std::ranges::fill(equation.source, 2);
-  for (const auto& problem : {make_diffusion(equation), make_diffusion(equation, two_modes(3))}) {
+  add_source(equation, 2);
+  for (const auto& problem : {make_blocks(equation), make_diffusion(equation, two_modes(3))}) {
     const auto residual = problem->residual();
     const Values p{0.7, 0.2};
     const Matrix<double> u(1, 36, problem->solve(p));
@@ -132,8 +137,55 @@ TEST(Residual, ItVanishesAtSolutionsAndHasItsDerivatives) {
   }
 }
 
+TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
+  const Session session;
+  Equation equation = block_equation(5, {2, 1});
+  equation.forcings.resize(3, {.load = Values(36)});
+  for (const int node : equation.mesh.nodes_on("right")) equation.forcings[1].fixed[node] = 1;
+  equation.forcings[2].add_outflow(equation.mesh, "top", 1);
+  const auto problem = make_diffusion(equation, {{"fixed", 2.0}, {"free"}});
+  const auto residual = problem->residual();
+  const Values p{0.7, -0.4, 3};
+  EXPECT_LT(residual->squared(p, problem->solve(p), {}, {}), 1e-26);
+
+  const Matrix<double> v = testing::random_matrix(1, 36, 1);
+  Values gradient(3);
+  residual->squared(p, v.values(), gradient, {});
+  for (std::size_t j = 0; j < p.size(); ++j) {
+    const auto at = [&](double step) {
+      Values moved = p;
+      moved[j] += step;
+      return residual->squared(moved, v.values(), {}, {});
+    };
+    EXPECT_NEAR(gradient[j], (at(1e-6) - at(-1e-6)) / 2e-6, 1e-6);
+  }
+}
+
+TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
+  for (const std::size_t dimension : {2, 3}) {
+    const Mesh mesh = unit_box(3, dimension);
+    for (std::size_t k = 0; const std::string& side : box_sides(dimension)) {
+      Forcing unit{.load = Values(mesh.coordinates.rows())};
+      unit.add_outflow(mesh, side, -1);
+      EXPECT_NEAR(std::reduce(unit.load.begin(), unit.load.end()), 1, 1e-14);
+      for (const int node : mesh.nodes_on(side)) EXPECT_EQ(mesh.coordinates(node, k / 2), k % 2);
+      ++k;
+    }
+  }
+}
+
+TEST(Mesh, ALinearFieldIsInterpolatedExactlyAndIsZeroOutside) {
+  const Mesh mesh = read_gmsh(testing::source_file("tests/data/meshes/tetrahedra-4.1-binary.msh"));
+  const std::size_t nodes = mesh.coordinates.rows();
+  const Matrix<double> grid = on_grid(mesh, 7).probe({1, nodes, mesh.coordinates.column(0)});
+  for (std::size_t i = 0; i < grid.columns(); ++i) {
+    const bool inside = i / 7 % 7 <= 2 && i / 49 <= 2;
+    EXPECT_NEAR(grid(0, i), inside ? 0.5 * static_cast<double>(i % 7) : 0, 1e-12) << i;
+  }
+}
+
 TEST(Residual, OneNodeByHandInAnyUnit) {
-  const auto problem = make_diffusion(block_equation(2, {1, 1}));
+  const auto problem = make_blocks(block_equation(2, {1, 1}));
   Values v{1, 0.5, 0,   1, 0.6,
            0, 1,   0.5, 0};  // The centre's row gives 0.4, and each neighbour's -0.1.
   for (const double unit : {1.0, 1e-9}) {

@@ -95,18 +95,12 @@ TEST(Design, EveryDoublingOfALatinHypercubeIsOneAndItsAxesAreIndependent) {
   EXPECT_NEAR(squares / 500, 1, 0.25);
 }
 
-TEST(Distribution, StandardisedDrawsHaveMeanZeroAndVarianceOne) {
-  const std::vector laws{uniform(-3, 8), log_uniform(1e-3, 2), standard_normal()};
-  const Matrix<double> values = standardise(laws, draw(laws, Design::sobol, Seed(1), 0, 4096));
-  for (std::size_t j = 0; j < laws.size(); ++j) {
-    double mean = 0;
-    double square = 0;
-    for (const double value : values.column(j)) {
-      mean += value / 4096;
-      square += value * value / 4096;
-    }
-    EXPECT_NEAR(mean, 0, 1e-3);
-    EXPECT_NEAR(square, 1, 3e-3);
+TEST(Design, AShuffleHoldsEachNumberOnce) {
+  for (const std::size_t count : {1, 8, 9, 1000}) {
+    std::set<std::size_t> seen;
+    for (std::size_t i = 0; i < count; ++i) seen.insert(permuted(i, count, Seed(count)));
+    EXPECT_EQ(seen.size(), count);
+    EXPECT_EQ(*seen.rbegin(), count - 1);
   }
 }
 

@@ -31,12 +31,6 @@ Matrix<double> read_csv(const std::string& path, const std::vector<std::string>&
   return store::read_columns(store::read_text(path), path, names).values;
 }
 
-std::vector<std::string> numbered(const std::string& stem, std::size_t count) {
-  std::vector<std::string> names;
-  for (std::size_t i = 1; i <= count; ++i) names.push_back(stem + std::to_string(i));
-  return names;
-}
-
 std::string refusal_of(const std::function<void()>& action) {
   try {
     action();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/matrix.hpp"
+#include "core/text.hpp"
 
 namespace ensgen::testing {
 
@@ -30,9 +31,6 @@ class Scratch {
 std::string source_file(const std::string& relative);
 
 Matrix<double> read_csv(const std::string& path, const std::vector<std::string>& names);
-
-/// "u1", "u2", ...
-std::vector<std::string> numbered(const std::string& stem, std::size_t count);
 
 /// The message of the InputError that `action` throws, or "not refused".
 std::string refusal_of(const std::function<void()>& action);

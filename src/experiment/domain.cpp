@@ -1,0 +1,142 @@
+#include "experiment/domain.hpp"
+
+#include <algorithm>
+#include <format>
+#include <numeric>
+#include <set>
+
+#include "core/error.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+bool holds(const Shape& shape, std::span<const double> point) {
+  double square = 0;
+  for (std::size_t axis = 0; axis < point.size(); ++axis) {
+    const double offset = point[axis] - shape.low[axis];
+    if (!shape.radius && (offset < 0 || point[axis] >= shape.high[axis])) return false;
+    square += offset * offset;
+  }
+  return !shape.radius || square < *shape.radius * *shape.radius;
+}
+
+void add_shapes(fem::Mesh& mesh, const std::map<std::string, Shape>& shapes) {
+  if (shapes.empty()) return;
+  const Matrix<double> points = fem::centroids(mesh);
+  for (const auto& [name, shape] : shapes) {
+    std::vector<int>& cells = mesh.materials.members[name];
+    for (int cell = 0; std::cmp_less(cell, points.rows()); ++cell) {
+      if (holds(shape, points.row(cell))) cells.push_back(cell);
+    }
+    if (cells.empty()) {
+      throw InputError(std::format("`problem.shapes.{}` holds the centroid of no cell", name));
+    }
+  }
+}
+
+/// For each cell, the entry that applies there, or -1. A shape goes over a material, and a region
+/// over one that it lies within. No other overlap has a plain meaning.
+std::vector<int> owners(const Domain& domain, const fem::Mesh& mesh,
+                        const std::vector<Placed>& entries, const char* key) {
+  std::vector<int> all(mesh.cells.rows());
+  std::iota(all.begin(), all.end(), 0);
+  const auto cells_of = [&](int k) -> const std::vector<int>& {
+    return entries[k].name.empty() ? all : mesh.materials.members.at(entries[k].name);
+  };
+  const auto layer = [&](int k) {
+    return entries[k].name.empty() ? 0 : 1 + domain.shapes.count(entries[k].name);
+  };
+  std::vector<int> order(entries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](int k) { return std::tuple(layer(k), -std::ssize(cells_of(k)), k); });
+
+  std::vector<int> owner(all.size(), -1);
+  for (const int k : order) {
+    std::set<int> beneath;
+    for (const int cell : cells_of(k)) beneath.insert(std::exchange(owner[cell], k));
+    for (const int other : beneath) {
+      if (other < 0 || other == k || layer(other) < layer(k)) continue;
+      if (beneath.size() == 1 && cells_of(k).size() < cells_of(other).size()) continue;
+      throw InputError(std::format("`{}`: `{}` and `{}` overlap, and neither lies within the other",
+                                   key, entries[other].name, entries[k].name));
+    }
+  }
+  return owner;
+}
+
+/// The one that a number goes into, or a new one for a parameter.
+fem::Forcing& forcing_for(const Placed& entry, fem::Equation& equation) {
+  if (entry.number) return equation.forcings.front();
+  equation.forcings.push_back({.load = std::vector<double>(equation.mesh.coordinates.rows())});
+  return equation.forcings.back();
+}
+
+/// A node on several of the boundaries takes the mean of their values.
+void add_dirichlet(fem::Equation& equation, const std::vector<Placed>& entries) {
+  std::map<int, int> boundaries_at;
+  for (const Placed& entry : entries) {
+    equation.fixed_boundaries.push_back(entry.name);
+    for (const int node : equation.mesh.nodes_on(entry.name)) ++boundaries_at[node];
+  }
+  for (const auto& [node, count] : boundaries_at) equation.forcings.front().fixed[node] = 0;
+  for (const Placed& entry : entries) {
+    fem::Forcing& forcing = forcing_for(entry, equation);
+    for (const int node : equation.mesh.nodes_on(entry.name)) {
+      forcing.fixed[node] += entry.number.value_or(1) / boundaries_at[node];
+    }
+  }
+}
+
+void add_sources(fem::Equation& equation, const Domain& domain) {
+  const std::vector<int> owner = owners(domain, equation.mesh, domain.sources, "problem.source");
+  for (int k = 0; const Placed& entry : domain.sources) {
+    std::vector<int> cells;
+    for (int cell = 0; entry.number != 0.0 && std::cmp_less(cell, owner.size()); ++cell) {
+      if (owner[cell] == k) cells.push_back(cell);
+    }
+    forcing_for(entry, equation).add_source(equation.mesh, cells, entry.number.value_or(1));
+    ++k;
+  }
+}
+
+}  // namespace
+
+fem::Equation Domain::equation() const {
+  fem::Equation made{.mesh = file_mesh ? *file_mesh : fem::unit_box(cells, dimension)};
+  fem::Mesh& mesh = made.mesh;
+  add_shapes(mesh, shapes);
+  if (!blocks.empty()) {
+    made.regions = fem::block_regions(mesh, blocks);
+    std::vector<std::vector<int>> in_block(coefficients.size());
+    for (int cell = 0; const int block : made.regions) in_block[block].push_back(cell++);
+    for (std::size_t k = 0; k < in_block.size(); ++k) {
+      mesh.materials.members.try_emplace(coefficients[k].name, std::move(in_block[k]));
+    }
+  } else if (!coefficients.empty()) {
+    made.regions = owners(*this, mesh, coefficients, "problem.coefficient.regions");
+    if (const auto bare = std::ranges::find(made.regions, -1); bare != made.regions.end()) {
+      throw InputError(
+          std::format("`problem.coefficient.regions` has no value for {}; add one, or a `default` "
+                      "beside `regions`",
+                      mesh.describe(bare - made.regions.begin())));
+    }
+  }
+
+  made.forcings = {{.load = std::vector<double>(mesh.coordinates.rows())}};
+  add_dirichlet(made, dirichlet);
+  for (const Placed& entry : fluxes) {
+    forcing_for(entry, made).add_outflow(mesh, entry.name, entry.number.value_or(1));
+  }
+  add_sources(made, *this);
+  if (const auto cell =
+          file_mesh ? cell_apart_from(mesh, made.forcings.front().fixed) : std::nullopt) {
+    throw InputError(
+        std::format("the problem is singular: `problem.dirichlet` fixes no node in the part of the "
+                    "mesh with {}",
+                    mesh.describe(*cell)));
+  }
+  return made;
+}
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,119 @@
+#include "experiment/failures.hpp"
+
+#include <algorithm>
+#include <format>
+#include <ranges>
+
+#include "store/files.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Marks a failure that has neither been solved since nor been left out.
+constexpr const char* pending_mark = "pending";
+
+std::vector<Record> failures_in(const Record& answer) {
+  std::vector<Record> all;
+  while (answer.contains(std::format("failures/{}/message", all.size() + 1))) {
+    all.push_back(subrecord(answer, std::format("failures/{}", all.size() + 1)));
+  }
+  return all;
+}
+
+std::string name_of(std::string key, std::size_t attempt) {
+  std::ranges::replace(key, '/', '-');
+  return attempt == 0 ? key : std::format("{}.{}", key, attempt + 1);
+}
+
+void keep(const fs::path& folder, const Record& failure, bool pending) {
+  Record files = subrecord(failure, "files");
+  files["failure.txt"] = field<std::string>(failure, "message") + '\n';
+  if (pending) files[pending_mark] = "";
+  remove_all(folder);
+  create_directories(folder);
+  for (const auto& [name, text] : files) {
+    store::publish_text(folder / name,
+                        [&](std::ostream& out) { out << std::get<std::string>(text); });
+  }
+}
+
+}  // namespace
+
+void add_failure(Record& answer, const SolveFailure& failure, const std::string& parameters) {
+  Record entry{{"message", std::format("{}, at {}", failure.what(), parameters)}};
+  nest(entry, "files", {failure.files().begin(), failure.files().end()});
+  nest(answer, std::format("failures/{}", failures_in(answer).size() + 1), std::move(entry));
+}
+
+std::exception_ptr Failures::vet(const std::string& key, const Bytes& answer) {
+  constexpr std::size_t hopeless = 8;
+  const Record decoded = decode(answer);
+  const bool solved = decoded.contains("solution");
+  const std::vector<Record> failures = failures_in(decoded);
+  const fs::path first = folder_ / name_of(key, 0);
+  if (std::error_code stays; failures.empty() && remove_all(first) > 0) remove(folder_, stays);
+  for (std::size_t k = 0; k < failures.size(); ++k) {
+    keep(folder_ / name_of(key, k), failures[k], !solved && k == 0);
+  }
+  any_succeeded_ |= solved;
+  if (solved) return nullptr;
+
+  const std::runtime_error error(std::format(
+      "{} failed. The last: {}.\nIts inputs and log are in {}. Finished solves are saved, and the "
+      "same command does only the rest.{}",
+      ++failed_ == 1 ? "a solve" : std::format("{} solves", failed_),
+      field<std::string>(failures.front(), "message"), first.string(),
+      leaves_out_ ? "" : " To go on without them, see `problem.on_failure`."));
+  if (failed_ >= hopeless && !any_succeeded_) throw std::runtime_error(error);
+  return std::make_exception_ptr(error);
+}
+
+bool Failures::are_pending(const fs::path& folder) {
+  std::error_code absent;
+  return std::ranges::any_of(fs::directory_iterator(folder, absent),
+                             [](const fs::path& each) { return exists(each / pending_mark); });
+}
+
+void Failures::note(const std::string& key, const Record& answer) {
+  for (std::size_t k = 0; const Record& failure : failures_in(answer)) {
+    if (!leaves_out_) {
+      throw InputError(
+          std::format("{} holds solves that stand in for failed ones; set `problem.on_failure` to "
+                      "\"leave-out\", "
+                      "or choose another --out",
+                      folder_.parent_path().string()));
+    }
+    const std::scoped_lock lock(mutex_);
+    left_out_[name_of(key, k++)] = field<std::string>(failure, "message");
+  }
+}
+
+std::size_t Failures::left_out() const {
+  const std::scoped_lock lock(mutex_);
+  return left_out_.size();
+}
+
+store::Table Failures::table() const {
+  const std::scoped_lock lock(mutex_);
+  using Row = std::pair<std::string, std::string>;
+  const std::vector<Row> rows(left_out_.begin(), left_out_.end());
+  return {store::column_of("solve", rows, &Row::first),
+          store::column_of("message", rows, &Row::second)};
+}
+
+store::Table Failures::marked(store::Table table) const {
+  if (left_out() == 0) return table;
+  const std::size_t rows = std::visit(std::ranges::size, table.at(0).cells);
+  table.push_back({"solves_left_out", std::vector(rows, narrow<std::int64_t>(left_out()))});
+  return table;
+}
+
+std::string left_out_warning(std::size_t count) {
+  return std::format(
+      "{} failed solves are left out, so this describes only inputs for which the solver succeeds.",
+      count);
+}
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "core/error.hpp"
+#include "core/record.hpp"
+#include "store/table.hpp"
+
+namespace ensgen::experiment {
+
+/// On a rank: puts a failed solve into the answer of its task.
+void add_failure(Record& answer, const SolveFailure& failure, const std::string& parameters);
+
+/// On the master: the solves of a user's solver that failed.
+class Failures {
+ public:
+  /// Each failure's files go to a folder in this one.
+  Failures(std::filesystem::path folder, bool leaves_out)
+      : folder_(std::move(folder)), leaves_out_(leaves_out) {}
+
+  /// For Step::vet. It throws at once if solve after solve fails and none succeeds.
+  std::exception_ptr vet(const std::string& key, const Bytes& answer);
+
+  /// Whether the last run there was stopped by failures that are not yet made good.
+  static bool are_pending(const std::filesystem::path& folder);
+
+  /// Any thread calls it for each saved answer that a result rests on. Throws InputError if that
+  /// stands in for a failed solve, and the case does not allow it.
+  void note(const std::string& key, const Record& answer);
+
+  std::size_t left_out() const;
+
+  /// `solve` and `message`, for those that were left out.
+  store::Table table() const;
+
+  /// The table, with a column that counts them if there are any.
+  store::Table marked(store::Table table) const;
+
+ private:
+  std::filesystem::path folder_;
+  bool leaves_out_;
+  std::size_t failed_ = 0;
+  bool any_succeeded_ = false;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string> left_out_;
+};
+
+/// What each output says, if any solves were left out.
+std::string left_out_warning(std::size_t count);
+
+}  // namespace ensgen::experiment

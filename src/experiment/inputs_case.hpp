@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "experiment/problem_case.hpp"
+
+namespace ensgen::experiment {
+
+/// A parameter as a case states it. A law from samples has only its `source` so far.
+struct Parameter {
+  std::string name;
+  sampling::Distribution law;
+  // Where to point if something is wrong with it.
+  const Settings* table;
+  std::string key;
+};
+
+/// The list `parameter`. Unless laws are needed, one that is not given has no `quantile`.
+std::vector<Parameter> read_parameters(Settings& root, bool needs_laws);
+
+/// Reads the files of samples, and the list `correlation`.
+sampling::Inputs read_inputs(Settings& root, std::vector<Parameter> parameters, CaseFiles& files);
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/generator.hpp"
+#include "core/problem.hpp"
+#include "core/settings.hpp"
+#include "external/black_box.hpp"
+#include "fem/mesh.hpp"
+#include "sampling/inputs.hpp"
+
+namespace ensgen::experiment {
+
+using QuantityReader = std::function<QuantitySpec(Settings& quantity)>;
+
+struct ProblemCase {
+  enum class Source : std::uint8_t { equation, solver, snapshots };
+
+  Source source = Source::equation;
+  /// Takes the number of solves that the run plans, which may decide the solver. Throws InputError
+  /// for what only the whole mesh can show.
+  std::function<std::unique_ptr<Problem>(std::size_t planned_solves)> make;
+  sampling::Inputs inputs;
+  QuantityReader read_quantity;
+
+  // The outputs have names, or lie on a regular grid with this many nodes a side, or on a mesh.
+  std::vector<std::string> output_names;
+  std::size_t side = 0;
+  std::shared_ptr<const fem::Mesh> mesh;
+
+  // For a solver of the user's.
+  bool leaves_out_failures = false;
+  /// A digest of the command and its files, if they are at hand.
+  std::optional<std::uint64_t> model;
+  /// Whether the user says that a change in those changes no result.
+  bool same_model = false;
+
+  // For snapshots. Only the master has them.
+  std::size_t rows = 0;
+  std::shared_ptr<const Dataset> snapshots;
+
+  bool has_equation() const { return source == Source::equation; }
+};
+
+/// What the files that a case names hold. Only the master reads them, once; the other ranks, and
+/// later commands on the run's folder, take the case together with `data`.
+class CaseFiles {
+ public:
+  /// With `stored`, no file is read.
+  CaseFiles(Settings& root, std::filesystem::path folder, const Record* stored);
+
+  bool are_at_hand() const { return stored_ == nullptr; }
+
+  /// What paths are relative to. Asking puts it in the resolved case.
+  std::filesystem::path folder();
+
+  /// What `read` returns, or returned on the master.
+  Record content(const std::string& group, const std::function<Record()>& read);
+
+  Record data;
+
+ private:
+  Settings* root_;
+  std::filesystem::path folder_;
+  const Record* stored_;
+};
+
+/// Stands for the bytes in a run's folder, so it must never change.
+std::uint64_t digest_of(std::string_view bytes);
+
+// Records hold no lists of texts.
+std::string packed(const std::vector<std::string>& names);
+std::vector<std::string> unpacked(const Record& record, std::string_view key);
+
+// Each reads the table `problem` of its kind.
+
+ProblemCase read_diffusion(Settings& root, CaseFiles& files);
+ProblemCase read_command(Settings& root, CaseFiles& files);
+ProblemCase read_umbridge(Settings& root, CaseFiles& files);
+ProblemCase read_snapshots(Settings& root, CaseFiles& files);
+ProblemCase read_linked(Settings& root, CaseFiles& files);
+
+/// The solver that the kind "linked" calls. A program sets it before it reads a case.
+external::Solver& linked_solver();
+
+}  // namespace ensgen::experiment

@@ -1,0 +1,2 @@
+ensgen_library(external black_box.cpp command.cpp dakota.cpp process.cpp umbridge.cpp
+               PUBLIC ensgen::core PRIVATE ensgen::store CURL::libcurl nlohmann_json::nlohmann_json)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "store/ensemble_file.hpp"
+
+namespace ensgen::store {
+
+/// Solves that were done elsewhere, a row each.
+struct Snapshots {
+  Matrix<double> parameters;
+  Matrix<double> solutions;
+  Places places;
+};
+
+struct SnapshotSource {
+  std::filesystem::path file;
+  std::vector<std::string> parameters;
+  /// The columns of a CSV file; by default all that are neither parameters nor labels.
+  std::vector<std::string> outputs;
+  /// If not empty, a CSV file with the parameters. Then the other is an ensemble as `solve` writes
+  /// it.
+  std::filesystem::path parameters_file;
+};
+
+/// Every failure is an InputError that names the file.
+Snapshots read_snapshots(const SnapshotSource& source);
+
+}  // namespace ensgen::store

@@ -1,0 +1,137 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <format>
+#include <numbers>
+
+#include "experiment/case.hpp"
+#include "statistics/moments.hpp"
+#include "support/files.hpp"
+
+namespace ensgen::experiment {
+namespace {
+
+using sampling::Design;
+using ::testing::HasSubstr;
+using ::testing::Optional;
+
+/// The parameters a, b, c, ... with these laws.
+sampling::Inputs inputs_of(const std::vector<std::string>& laws, const std::string& more = "") {
+  std::string text = more + "\n[problem]\nkind = 'command'\ncommand = 'true'\noutputs = 1\n";
+  for (char name = 'a'; const std::string& law : laws) {
+    text += std::format("[[parameter]]\nname = '{}'\ndistribution = {{ {} }}\n", name++, law);
+  }
+  const Case spec = read_case(text, "c.toml");
+  EXPECT_EQ(spec.with({}).resolved, spec.resolved);
+  return spec.with({}).problem.inputs;
+}
+
+statistics::Moments moments_of(const Matrix<double>& rows) {
+  statistics::Moments moments(rows.columns());
+  moments.add_rows(rows);
+  return moments;
+}
+
+TEST(Inputs, EveryLawHasItsClosedFormMoments) {
+  using std::numbers::pi;
+  struct Law {
+    std::string table;
+    double mean;
+    double variance;
+  };
+  for (const auto& [table, mean, variance] : std::vector<Law>{
+           {"kind='uniform', min=-3, max=9", 3, 12},
+           {"kind='log-uniform', min=1, max=2.718281828459045", 1.7182818, 0.2420356},
+           {"kind='normal', mean=5, std=2", 5, 4},
+           {"kind='truncated-normal', mean=0, std=1, min=0", std::sqrt(2 / pi), 1 - 2 / pi},
+           {"kind='truncated-normal', mean=0, std=1, min=10, max=50", 10.0980932, 0.0094454},
+           {"kind='log-normal', mu=0, sigma=0.5", std::exp(0.125), std::exp(0.5) - std::exp(0.25)},
+           {"kind='Log_Normal', mean=7, std=2", 7, 4},
+           {"kind='triangular', min=0, mode=1, max=5", 2, 21.0 / 18},
+           {"kind='beta', alpha=2, beta=3, min=1, max=11", 5, 4},
+           {"kind='gamma', shape=3, scale=2", 6, 12}}) {
+    SCOPED_TRACE(table);
+    const sampling::Inputs inputs = inputs_of({table});
+    const Matrix<double> draws = inputs.draw(Design::sobol, Seed(1), 0, 16384);
+    EXPECT_NEAR(moments_of(draws).mean()[0], mean, 2e-4 * mean);
+    EXPECT_NEAR(moments_of(draws).standard_deviation()[0] / std::sqrt(variance), 1, 3e-3);
+    EXPECT_NEAR(moments_of(inputs.standardise(draws)).mean()[0], 0, 0.01);
+    EXPECT_NEAR(moments_of(inputs.standardise(draws)).standard_deviation()[0], 1, 0.02);
+    for (const double p : {0.001, 0.4, 0.99}) {
+      EXPECT_NEAR(inputs.laws()[0].probability(inputs.laws()[0].quantile(p)), p, 1e-9);
+    }
+  }
+}
+
+sampling::Inputs three_correlated() {
+  const std::string unit = "kind='uniform', min=0, max=1";
+  return inputs_of({unit, "kind='gamma', shape=2, scale=1", unit, unit},
+                   "correlation = [{parameters=['c','a'], coefficient=0.8}, "
+                   "{parameters=['c','D'], coefficient=-0.5}]");
+}
+
+TEST(Inputs, ACopulaGivesItsRankCorrelations) {
+  const Matrix<double> draws = three_correlated().draw(Design::sobol, Seed(2), 0, 16384);
+  for (const auto& [i, j, rho] : {std::tuple(0, 2, 0.8), {2, 3, -0.5}, {0, 3, 0.0}}) {
+    double sum = 0;
+    for (std::size_t row = 0; row < draws.rows(); ++row)
+      sum += (draws(row, i) - 0.5) * (draws(row, j) - 0.5);
+    EXPECT_NEAR(12 * sum / 16384, 6 / std::numbers::pi * std::asin(rho / 2), 2e-3);
+  }
+}
+
+TEST(Inputs, SamplesAreDrawnARowAtATime) {
+  const testing::Scratch scratch;
+  const std::string law =
+      std::format("kind='samples', file='{}'",
+                  scratch.write("s.csv", "Posterior\n\nC;A\n10;1\n30;3\n20;2\n40;4\n"));
+  const Matrix<double> draws =
+      inputs_of({law, "kind='normal', mean=0, std=1", law}).draw(Design::sobol, Seed(3), 0, 64);
+  for (std::size_t row = 0; row < draws.rows(); ++row) EXPECT_EQ(draws(row, 2), 10 * draws(row, 0));
+  EXPECT_NEAR(moments_of(draws).mean()[0], 2.5, 1e-12);
+}
+
+TEST(Inputs, MistakesAreNamed) {
+  const std::string normal = "kind='normal', mean=0, std=1";
+  const auto refusal = [](const std::vector<std::string>& laws, const std::string& more = "") {
+    return testing::refusal_of([&] { inputs_of(laws, more); });
+  };
+  EXPECT_THAT(refusal({normal, "kind='normal', mean=0, std=-1"}),
+              HasSubstr("parameter[2].distribution.std"));
+  EXPECT_THAT(refusal({"kind='triangular', min=0, max=1, mode=2"}), HasSubstr("mode"));
+  EXPECT_THAT(refusal({normal + ", min=0"}), HasSubstr("distribution.min` is unknown"));
+  EXPECT_THAT(refusal({normal, normal, normal},
+                      "correlation = [{parameters=['a','b'], coefficient=0.9}, "
+                      "{parameters=['b','c'], coefficient=0.9}]"),
+              HasSubstr("positive definite"));
+}
+
+TEST(Inputs, HonestDrawsAreSeldomDoubted) {
+  const sampling::Inputs inputs = three_correlated();
+  int doubted = 0;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    const auto design = static_cast<Design>(seed % 5 > 2 ? seed % 5 - 2 : 0);
+    doubted += doubt_about(inputs.draw(design, Seed(seed), 0, 20 + seed), inputs) ? 1 : 0;
+  }
+  EXPECT_LE(doubted, 3);
+}
+
+TEST(Inputs, SweepsAreDoubted) {
+  const sampling::Inputs inputs =
+      inputs_of({"kind='uniform', min=0, max=1", "kind='uniform', min=0, max=1"});
+  const auto doubt = [&](const auto& change) {
+    Matrix<double> rows = inputs.draw(Design::random, Seed(4), 0, 300);
+    for (std::size_t i = 0; i < rows.rows(); ++i) change(rows(i, 0), rows(i, 1));
+    return doubt_about(rows, inputs);
+  };
+  EXPECT_THAT(doubt([](double&, double& b) { b = (std::floor(20 * b) + 0.5) / 20; }),
+              Optional(HasSubstr("`b` takes only 20")));
+  EXPECT_THAT(doubt([](double& a, double&) { a *= a; }), Optional(HasSubstr("`a` departs")));
+  EXPECT_THAT(doubt([](double& a, double&) { a *= 0.95; }), Optional(HasSubstr("never reaches")));
+  EXPECT_THAT(doubt([](double& a, double&) { a *= 1.1; }), Optional(HasSubstr("beyond the ends")));
+  EXPECT_THAT(doubt([](double& a, double& b) { b = std::abs(2 * a - 1); }),
+              Optional(HasSubstr("not related")));
+}
+
+}  // namespace
+}  // namespace ensgen::experiment
