@@ -24,6 +24,8 @@ class Critic {
   /// One step against a gradient at the last scores.
   void descend(const Tensor& gradient, const Tensor& rate);
 
+  const Adam& optimiser() const { return adam_; }
+
   void clip(double bound) { parameters_.flat().value.clamp_(-bound, bound); }
 
   /// One step of logistic regression, real against fake. Returns the loss before it.
@@ -47,6 +49,8 @@ class Adversarial : public Model {
   std::vector<std::string> validation_names() const final { return {"total"}; }
 
   Tensor step(const Tensor& batch, const Tensor& rate, const at::Generator& random) final;
+
+  std::vector<const Adam*> optimisers() const final { return {&adam_, &critic_.optimiser()}; }
 
   /// The energy distance from generated samples, since neither player's loss measures progress.
   Tensor evaluate(const Tensor& batch, const at::Generator& random) final;

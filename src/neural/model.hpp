@@ -37,6 +37,9 @@ class Model {
   /// One step of each optimiser. Returns the losses before it.
   virtual Tensor step(const Tensor& batch, const Tensor& rate, const at::Generator& random) = 0;
 
+  /// Their states are all that one step leaves to the next.
+  virtual std::vector<const Adam*> optimisers() const = 0;
+
   /// The first is the one that early stopping watches.
   virtual Tensor evaluate(const Tensor& batch, const at::Generator& random) = 0;
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "core/record.hpp"
 #include "neural/tensor.hpp"
@@ -58,6 +59,9 @@ class Adam {
 
   /// The rate is a scalar on the device, so that a recorded step can follow a schedule.
   void step(const Tensor& rate);
+
+  /// All that a step changes and the next one reads: the weights and the moments.
+  std::vector<Tensor> state() const { return {flat_.value, first_moment_, second_moment_, steps_}; }
 
  private:
   Parameter flat_;

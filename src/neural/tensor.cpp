@@ -8,6 +8,7 @@
 #include <ATen/ops/randn.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "core/error.hpp"
 
@@ -29,6 +30,18 @@ Matrix<T> to_matrix(const Tensor& tensor) {
 }
 template Matrix<float> to_matrix(const Tensor&);
 template Matrix<double> to_matrix(const Tensor&);
+
+Bytes to_bytes(const Tensor& tensor) {
+  const Tensor host = tensor.cpu().contiguous();
+  return {static_cast<const char*>(host.const_data_ptr()), host.nbytes()};
+}
+
+void fill_from_bytes(const Tensor& tensor, const Bytes& bytes) {
+  if (bytes.size() != tensor.nbytes()) throw std::runtime_error("a checkpoint is another model's");
+  const Tensor host = at::empty(tensor.sizes(), tensor.scalar_type());
+  bytes.copy(static_cast<char*>(host.mutable_data_ptr()), bytes.size());
+  tensor.copy_(host);
+}
 
 at::Generator make_random(Seed seed, at::Device device) {
   at::Generator random = at::globalContext().defaultGenerator(device).clone();

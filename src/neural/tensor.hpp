@@ -6,6 +6,7 @@
 
 #include <list>
 
+#include "core/bytes.hpp"
 #include "core/matrix.hpp"
 #include "core/seed.hpp"
 
@@ -19,6 +20,10 @@ Tensor to_tensor(const Matrix<double>& matrix, at::Device device);
 /// T is float or double.
 template <class T>
 Matrix<T> to_matrix(const Tensor& tensor);
+
+/// The elements of a tensor of any type, and back into one of the same type and size.
+Bytes to_bytes(const Tensor& tensor);
+void fill_from_bytes(const Tensor& tensor, const Bytes& bytes);
 
 /// A random stream of its own, so that nothing depends on LibTorch's global one.
 at::Generator make_random(Seed seed, at::Device device);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
 #include <numbers>
 
@@ -31,6 +32,10 @@ class History {
 
   Record record() const { return {series_.begin(), series_.end()}; }
 
+  void load(const Record& saved) {
+    for (const auto& [name, values] : saved) series_[name] = std::get<std::vector<double>>(values);
+  }
+
  private:
   std::map<std::string, std::vector<double>> series_;
 };
@@ -54,12 +59,63 @@ class Best {
     if (kept_.defined()) weights_.copy_(kept_);
   }
 
+  Record save() const {
+    if (!kept_.defined()) return {};
+    return {
+        {"weights", to_bytes(kept_)}, {"loss", loss_}, {"waited", narrow<std::int64_t>(waited_)}};
+  }
+
+  void load(const Record& saved) {
+    if (saved.empty()) return;
+    kept_ = weights_.clone();
+    fill_from_bytes(kept_, field<Bytes>(saved, "weights"));
+    loss_ = field<double>(saved, "loss");
+    waited_ = field<std::int64_t>(saved, "waited");
+  }
+
  private:
   Tensor weights_;
   std::size_t patience_;
   Tensor kept_;
   double loss_ = 0;
   std::size_t waited_ = 0;
+};
+
+/// All that a training carries from one step to the next.
+struct State {
+  std::vector<Tensor> tensors;
+  std::vector<at::Generator> streams;
+  Best best;
+  History history;
+  std::int64_t steps = 0;
+
+  Record save() const {
+    Record saved{{"steps", steps}};
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      saved.emplace(std::format("tensor/{}", i), to_bytes(tensors[i]));
+    }
+    for (std::size_t i = 0; i < streams.size(); ++i) {
+      saved.emplace(std::format("stream/{}", i), to_bytes(streams[i].get_state()));
+    }
+    nest(saved, "best", best.save());
+    nest(saved, "history", history.record());
+    return saved;
+  }
+
+  void load(const Record& saved) {
+    if (saved.empty()) return;
+    steps = field<std::int64_t>(saved, "steps");
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      fill_from_bytes(tensors[i], field<Bytes>(saved, std::format("tensor/{}", i)));
+    }
+    for (std::size_t i = 0; i < streams.size(); ++i) {
+      const Tensor position = streams[i].get_state();
+      fill_from_bytes(position, field<Bytes>(saved, std::format("stream/{}", i)));
+      streams[i].set_state(position);
+    }
+    best.load(subrecord(saved, "best"));
+    history.load(subrecord(saved, "history"));
+  }
 };
 
 double rate_at(const TrainingOptions& options, double fraction) {
@@ -95,33 +151,49 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
   Replay full_step(step, model.stays_on_device() ? random : at::Generator());
   Replay last_step(step, model.stays_on_device() ? random : at::Generator());
 
-  History history;
-  Best best(model.parameters().flat().value, options.patience);
-  for (std::size_t epoch = 0; epoch < options.epochs; ++epoch) {
-    const Tensor order = at::randperm(used, random, data.options().dtype(at::kLong));
-    losses.zero_();
-    for (std::int64_t first = 0; first < used; first += batch_size) {
-      const std::int64_t size = std::min(batch_size, used - first);
-      const double fraction =
-          (static_cast<double>(epoch) + static_cast<double>(first) / static_cast<double>(used)) /
-          static_cast<double>(options.epochs);
-      tick(fraction);
-      rate.fill_(rate_at(options, fraction));
-      at::index_select_out(batch.shaped({size, data.size(1)}, data), data, 0,
-                           order.narrow(0, first, size));
-      (size == batch_size ? full_step : last_step)();
+  Tensor order = at::zeros({used}, data.options().dtype(at::kLong));
+  State state{.tensors = {order, losses},
+              .streams = {random, validation_random},
+              .best = Best(model.parameters().flat().value, options.patience)};
+  for (const Adam* optimiser : model.optimisers()) {
+    std::ranges::copy(optimiser->state(), std::back_inserter(state.tensors));
+  }
+  // A GPU's random stream cannot go on on a CPU.
+  const std::string name =
+      std::format("training {} {}", seed.bits(), data.is_cpu() ? "cpu" : "gpu");
+  state.load(tick.resumed(name));
+  const Tick::Snapshot snapshot = [&] { return state.save(); };
+
+  const std::int64_t steps_an_epoch = (used + batch_size - 1) / batch_size;
+  while (std::cmp_less(state.steps / steps_an_epoch, options.epochs)) {
+    const std::int64_t epoch = state.steps / steps_an_epoch;
+    const std::int64_t first = state.steps % steps_an_epoch * batch_size;
+    const std::int64_t size = std::min(batch_size, used - first);
+    const double fraction =
+        (static_cast<double>(epoch) + static_cast<double>(first) / static_cast<double>(used)) /
+        static_cast<double>(options.epochs);
+    tick(fraction, name, snapshot);
+    if (first == 0) {
+      at::randperm_out(order, used, random);
+      losses.zero_();
     }
-    if (std::isnan(history.add("training", model.loss_names(), losses))) {
+    rate.fill_(rate_at(options, fraction));
+    at::index_select_out(batch.shaped({size, data.size(1)}, data), data, 0,
+                         order.narrow(0, first, size));
+    (size == batch_size ? full_step : last_step)();
+    if (++state.steps % steps_an_epoch != 0) continue;
+
+    if (std::isnan(state.history.add("training", model.loss_names(), losses))) {
       model.parameters().flat().value.fill_(NAN);
-      return history.record();
+      return state.history.record();
     }
     if (held_out == 0) continue;
     const Tensor unseen = model.evaluate(data.narrow(0, used, held_out), validation_random);
-    const double loss = history.add("validation", model.validation_names(), unseen);
-    if (!best.observe(std::isnan(loss) ? INFINITY : loss)) break;
+    const double loss = state.history.add("validation", model.validation_names(), unseen);
+    if (!state.best.observe(std::isnan(loss) ? INFINITY : loss)) break;
   }
-  best.restore();
-  return history.record();
+  state.best.restore();
+  return state.history.record();
 }
 
 }  // namespace ensgen::neural

@@ -35,6 +35,8 @@ class Vae final : public Model {
     return before;
   }
 
+  std::vector<const Adam*> optimisers() const override { return {&adam_}; }
+
   Tensor evaluate(const Tensor& batch, const at::Generator& random) override {
     return losses(batch, {.random = random});
   }

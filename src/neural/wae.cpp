@@ -51,6 +51,11 @@ class Wae final : public Model {
     return before;
   }
 
+  std::vector<const Adam*> optimisers() const override {
+    if (critic_) return {&adam_, &critic_->optimiser()};
+    return {&adam_};
+  }
+
   Tensor evaluate(const Tensor& batch, const at::Generator& random) override {
     return losses(batch, {.random = random}, {});
   }

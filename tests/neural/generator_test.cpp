@@ -148,6 +148,39 @@ TEST(EveryModel, KeepsTheSpreadAtAnyScaleAndSurvivesSaving) {
   }
 }
 
+TEST(EveryModel, ResumesFromAnyStepToTheSameBits) {
+  Dataset data = curves(30);
+  data.solutions = beside(data.solutions, Matrix<double>(30, 5));
+  data.parameters = curves(30).solutions;
+  for (const Kind kind : {Kind::beta_vae, Kind::conv_vae, Kind::cvae, Kind::wae_gan, Kind::wae_mmd,
+                          Kind::gan, Kind::wgan}) {
+    SCOPED_TRACE(static_cast<int>(kind));
+    Options options = default_options(kind);
+    options.hidden = {8, 8};
+    options.dropout = 0.1;
+    options.training = {.epochs = 6, .batch = 10, .learning_rate = 0.1, .patience = 2};
+    const auto fit = [&](const Tick& tick) {
+      const auto whole = [&](const auto& learner) {
+        const Record history = learner->fit(data, Seed(1), tick);
+        return encode(history) + encode(learner->save());
+      };
+      return kind == Kind::cvae ? whole(make_regressor(options))
+                                : whole(make_generator(options, {.side = 5}));
+    };
+    std::vector<Record> states;
+    const Tick::Observe keep = [&](double, const std::string&, const Tick::Snapshot& snapshot) {
+      states.push_back(snapshot());
+    };
+    const Bytes unbroken = fit({keep, {}});
+    const std::vector<Record> all = std::exchange(states, {});
+    ASSERT_GE(all.size(), 9U);
+    for (std::size_t step = 0; step < all.size(); ++step) {
+      EXPECT_TRUE(fit({keep, [&](const std::string&) { return all[step]; }}) == unbroken) << step;
+      EXPECT_EQ(std::exchange(states, {}).size(), all.size() - step);
+    }
+  }
+}
+
 TEST(BetaVae, ASigmoidRefusesDataThatItCannotReach) {
   Options options = small(1);
   options.sigmoid = true;
