@@ -1,6 +1,7 @@
 #include "farm/farm.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -10,8 +11,9 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "farm/assignment.hpp"
 #include "farm/mailbox.hpp"
-#include "farm/schedule.hpp"
+#include "farm/stop.hpp"
 #include "farm/worker.hpp"
 
 namespace ensgen::farm {
@@ -19,22 +21,6 @@ namespace {
 
 /// Answers that wait to be collected. Beyond this, ranks pause until a slow disk catches up.
 constexpr std::size_t backlog_limit = std::size_t{256} << 20U;
-
-/// A batch that some rank is working on.
-struct Assignment {
-  Batch batch;
-  std::vector<Bytes> requests;
-  std::size_t answered = 0;
-  double seconds = 0;
-};
-
-/// A report that waits to be collected.
-struct Arrival {
-  std::shared_ptr<Ticket> ticket;
-  std::size_t first;
-  Report report;
-  std::size_t bytes;
-};
 
 /// The master's view of another rank.
 struct Remote {
@@ -82,14 +68,14 @@ class Farm::State {
     update([&] { schedule_.add(std::move(job)); });
   }
 
-  void run() {
-    update([&] { running_ = true; });
-    while (std::optional<Arrival> arrival = next_arrival()) {
+  void run(const std::function<void()>& pulse) {
+    update([&] {
+      running_ = true;
+      heed_stop_signal();
+    });
+    for (std::optional<Arrival> arrival; await(arrival);) {
       try {
-        const Job& job = arrival->ticket->job;
-        std::size_t task = arrival->first;
-        for (Bytes& answer : arrival->report.answers) job.collect(task++, std::move(answer));
-        if (job.advance) job.advance(arrival->report.tasks, arrival->report.seconds);
+        arrival ? arrival->hand_over() : pulse();
       } catch (...) {
         update([&] { fail(std::current_exception()); });
       }
@@ -117,9 +103,14 @@ class Farm::State {
     return question();
   }
 
-  // These two need the lock.
+  // These three need the lock.
   void fail(std::exception_ptr error) {
     if (!failure_) failure_ = std::move(error);
+  }
+  void heed_stop_signal() {
+    stopping_ = stopping_ || take_stop_signal();
+    if (stopping_ && (assigned_ > 0 || !schedule_.empty()))
+      fail(std::make_exception_ptr(Stopped()));
   }
   bool can_assign(int rank) const {
     return running_ && !failure_ && schedule_.has_work(gpus_[rank].has_value()) &&
@@ -130,34 +121,32 @@ class Farm::State {
     return ask([&] { return failure_ != nullptr; });
   }
 
-  /// Empty once the run is over.
-  std::optional<Arrival> next_arrival() {
+  /// Returns false once the run is over. Leaves `arrival` empty if none comes soon.
+  bool await(std::optional<Arrival>& arrival) {
+    arrival.reset();
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] {
-      return !arrivals_.empty() || (assigned_ == 0 && (failure_ || schedule_.empty()));
-    });
-    if (arrivals_.empty()) return std::nullopt;
-    Arrival arrival = std::move(arrivals_.front());
+    heed_stop_signal();
+    const auto is_over = [&] { return assigned_ == 0 && (failure_ || schedule_.empty()); };
+    changed_.wait_for(lock, std::chrono::milliseconds(100),
+                      [&] { return !arrivals_.empty() || is_over(); });
+    if (arrivals_.empty()) return !is_over();
+    arrival = std::move(arrivals_.front());
     arrivals_.pop_front();
-    backlog_ -= arrival.bytes;
+    backlog_ -= arrival->bytes();
     changed_.notify_all();
-    return arrival;
+    return true;
   }
 
   std::optional<Assignment> try_assign(int rank) {
-    Assignment assignment;
+    Batch batch;
     {
       const std::scoped_lock lock(mutex_);
       if (!can_assign(rank)) return std::nullopt;
-      assignment.batch = schedule_.take(gpus_[rank].has_value());
+      batch = schedule_.take(gpus_[rank].has_value());
       ++assigned_;
     }
     try {
-      const Batch& batch = assignment.batch;
-      for (std::size_t i = 0; i < batch.count; ++i) {
-        assignment.requests.push_back(batch.ticket->job.request(batch.first + i));
-      }
-      return assignment;
+      return Assignment(std::move(batch));
     } catch (...) {
       update([&] {
         fail(std::current_exception());
@@ -167,14 +156,10 @@ class Farm::State {
     }
   }
 
-  void accept(Assignment& assignment, Report report) {
+  void accept(Assignment& assignment, Report received) {
     using enum Report::State;
-    const std::size_t first = assignment.batch.first + assignment.answered;
-    assignment.answered += report.answers.size();
-    assignment.seconds += report.seconds;
-    std::size_t bytes = 0;
-    for (const Bytes& answer : report.answers) bytes += answer.size();
-
+    Arrival arrival = assignment.receive(std::move(received));
+    Report& report = arrival.report;
     update([&] {
       if (report.state == finished) Schedule::observe(assignment.batch, assignment.seconds);
       if (report.state == refused) fail(std::make_exception_ptr(InputError(report.error)));
@@ -182,8 +167,10 @@ class Farm::State {
         fail(std::make_exception_ptr(std::runtime_error(report.error)));
       }
       if (report.state != working) --assigned_;
-      backlog_ += bytes;
-      arrivals_.push_back({assignment.batch.ticket, first, std::move(report), bytes});
+      // A running task does not pause for the disk, and will send a newer one.
+      if (!failure_ && backlog_ >= backlog_limit) Bytes().swap(report.checkpoint);
+      backlog_ += arrival.bytes();
+      arrivals_.push_back(std::move(arrival));
     });
   }
 
@@ -200,7 +187,7 @@ class Farm::State {
       if (!assignment) continue;
       if (!worker) worker.emplace(make_work_, briefing_);
       if (std::exchange(shares_seen, shares_) != shares_) worker->share(shared_);
-      worker->run(assignment->requests, [&](Report report) {
+      worker->run(assignment->tasks, [&](Report report) {
         accept(*assignment, std::move(report));
         return !failed();
       });
@@ -220,9 +207,7 @@ class Farm::State {
     if (std::exchange(remote.shares_seen, shares_) != shares_) {
       mailbox.send(rank, Tag::shared, *shared_);
     }
-    Bytes bytes;
-    put_list(bytes, std::exchange(remote.assignment->requests, {}));
-    mailbox.send(rank, Tag::batch, std::move(bytes));
+    mailbox.send(rank, Tag::batch, pack(std::exchange(remote.assignment->tasks, {})));
   }
 
   void dispatch() {
@@ -232,6 +217,10 @@ class Farm::State {
       const bool cancel = failed();
       for (int rank = 1; rank < ranks_; ++rank) attend(mailbox, rank, remotes[rank], cancel);
       while (const std::optional<Message> message = mailbox.try_receive()) {
+        if (message->tag == Tag::stop) {
+          update([&] { stopping_ = true; });
+          continue;
+        }
         Remote& remote = remotes[message->source];
         Report report = unpack_report(message->bytes);
         const bool last = report.state != Report::State::working;
@@ -270,6 +259,7 @@ class Farm::State {
   std::size_t assigned_ = 0;
   std::exception_ptr failure_;
   bool running_ = false;
+  bool stopping_ = false;
   bool closing_ = false;
 
   // Last, so that they are joined before anything above is destroyed.
@@ -285,6 +275,6 @@ void Farm::brief(Bytes briefing) { state_->brief(std::move(briefing)); }
 void Farm::share(Bytes request) { state_->share(std::move(request)); }
 std::size_t Farm::gpu_ranks() const { return state_->gpu_ranks(); }
 void Farm::submit(Job job) { state_->submit(std::move(job)); }
-void Farm::run() { state_->run(); }
+void Farm::run(const std::function<void()>& pulse) { state_->run(pulse); }
 
 }  // namespace ensgen::farm

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "farm/work.hpp"
@@ -34,7 +35,10 @@ class Farm {
   /// Returns when every job is collected. After the first exception, on any rank or in a callback,
   /// nothing more starts and running tasks are cancelled at their next tick. Answers that were
   /// finished are still collected, and then that one exception is thrown.
-  void run();
+  ///
+  /// SIGUSR1 to any rank, now or earlier, does the same with the exception Stopped, unless no task
+  /// is left. `pulse` is called on this thread while nothing arrives, ten times a second.
+  void run(const std::function<void()>& pulse = [] {});
 
  private:
   class State;

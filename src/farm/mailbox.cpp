@@ -64,13 +64,6 @@ std::optional<Message> Mailbox::try_receive() {
   return Message{status.MPI_SOURCE, static_cast<Tag>(status.MPI_TAG), std::move(bytes)};
 }
 
-Message Mailbox::receive() {
-  while (true) {
-    if (std::optional<Message> message = try_receive()) return std::move(*message);
-    nap();
-  }
-}
-
 void Mailbox::nap() {
   std::this_thread::sleep_for(
       std::chrono::duration<double>(std::clamp(quiet_.seconds() / 50, 50e-6, 5e-3)));

@@ -31,7 +31,6 @@ class Mailbox {
   void flush();
 
   std::optional<Message> try_receive();
-  Message receive();
 
   /// Sleeps for a fiftieth of the time since the last message, within 50 µs and 5 ms. A reply is
   /// thus late by a small part of the work that led to it, and a long wait costs next to nothing.

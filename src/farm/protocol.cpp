@@ -13,12 +13,30 @@ std::vector<Bytes> read_list(ByteReader& reader) {
   return items;
 }
 
+Bytes pack(const std::vector<Task>& batch) {
+  Bytes bytes;
+  put<std::uint64_t>(bytes, batch.size());
+  for (const Task& task : batch) {
+    put_text(bytes, task.request);
+    put_text(bytes, task.checkpoint);
+  }
+  return bytes;
+}
+
+std::vector<Task> unpack_batch(std::string_view bytes) {
+  ByteReader reader(bytes);
+  std::vector<Task> batch(reader.number<std::uint64_t>());
+  for (Task& task : batch) task = {Bytes(reader.text()), Bytes(reader.text())};
+  return batch;
+}
+
 Bytes pack(const Report& report) {
   Bytes bytes;
   put(bytes, report.state);
   put(bytes, report.tasks);
   put(bytes, report.seconds);
   put_list(bytes, report.answers);
+  put_text(bytes, report.checkpoint);
   put_text(bytes, report.error);
   return bytes;
 }
@@ -29,6 +47,7 @@ Report unpack_report(std::string_view bytes) {
           .tasks = reader.number<double>(),
           .seconds = reader.number<double>(),
           .answers = read_list(reader),
+          .checkpoint = Bytes(reader.text()),
           .error = std::string(reader.text())};
 }
 

@@ -12,7 +12,14 @@ namespace ensgen::farm {
 
 /// A worker gets one briefing, then batches one at a time, and at last its dismissal. It answers
 /// each batch with reports, and may be told to cancel it. A shared request may precede a batch.
-enum class Tag : std::uint8_t { briefing, shared, batch, cancel, dismissal, report };
+/// At any time, a worker may pass on a signal to stop.
+enum class Tag : std::uint8_t { briefing, shared, batch, cancel, dismissal, report, stop };
+
+struct Task {
+  Bytes request;
+  /// Empty for a fresh start.
+  Bytes checkpoint;
+};
 
 /// What a rank has done with its batch since its last report.
 struct Report {
@@ -23,12 +30,17 @@ struct Report {
   double tasks = 0;
   double seconds = 0;
   std::vector<Bytes> answers;
+  /// Of the task after those, or empty.
+  Bytes checkpoint;
   /// For `failed`, and for `refused`, which stands for an InputError.
   std::string error;
 };
 
 void put_list(Bytes& bytes, const std::vector<Bytes>& items);
 std::vector<Bytes> read_list(ByteReader& reader);
+
+Bytes pack(const std::vector<Task>& batch);
+std::vector<Task> unpack_batch(std::string_view bytes);
 
 Bytes pack(const Report& report);
 Report unpack_report(std::string_view bytes);

@@ -32,6 +32,11 @@ struct Job {
 
   /// Whether only ranks with a GPU may take it, if there are any.
   bool on_gpu = false;
+
+  /// Optional, and called as `collect` is: the latest checkpoint of an unfinished task.
+  std::function<void(std::size_t task, const Bytes& checkpoint)> keep;
+  /// Optional, and called as `request` is: what `keep` last got for the task, or nothing.
+  std::function<Bytes(std::size_t task)> resume;
 };
 
 }  // namespace ensgen::farm

@@ -4,88 +4,140 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "farm/checkpoint.hpp"
 #include "farm/mailbox.hpp"
+#include "farm/stop.hpp"
 #include "farm/world.hpp"
 
 namespace ensgen::farm {
 namespace {
 
+constexpr int master = 0;
 constexpr double report_interval = 0.25;
 
 class Cancelled : public std::exception {};
 
+/// Gathers what a rank does with one batch, and sends it off from time to time.
+class Reporter {
+ public:
+  Reporter(const Worker::Deliver& deliver, int ranks) : deliver_(&deliver), ranks_(ranks) {}
+
+  void answer(const Work& work, const Task& task) {
+    Checkpoint checkpoint(task.checkpoint, ranks_);
+    const Tick tick(
+        [&](double fraction, const std::string& name, const Tick::Snapshot& snapshot) {
+          observe(fraction, checkpoint, name, snapshot);
+        },
+        [&](const std::string& name) { return checkpoint.state(name); });
+    tick(0);
+    Bytes answer = work(task.request, tick);
+    if (cancelled_) throw Cancelled();
+    report_.answers.push_back(std::move(answer));
+    ++done_;
+  }
+
+  void restart_clock() { since_report_ = {}; }
+
+  /// A task may have turned its cancellation into some other exception.
+  void finish(Report::State state, std::string error) {
+    report_.state = cancelled_ ? Report::State::cancelled : state;
+    report_.error = std::move(error);
+    send(0);
+  }
+
+ private:
+  void observe(double fraction, Checkpoint& checkpoint, const std::string& name,
+               const Tick::Snapshot& snapshot) {
+    if (cancelled_) throw Cancelled();
+    const bool saves = snapshot && checkpoint.is_due();
+    if (!saves && since_report_.seconds() < report_interval) return;
+    if (saves) report_.checkpoint = checkpoint.renew(name, snapshot());
+    cancelled_ = !send(fraction);
+    if (!cancelled_) return;
+    if (snapshot && !saves) report_.checkpoint = checkpoint.renew(name, snapshot());
+    throw Cancelled();
+  }
+
+  bool send(double fraction) {
+    report_.tasks = done_ + fraction - std::exchange(reported_, done_ + fraction);
+    report_.seconds = std::exchange(since_report_, {}).seconds();
+    return (*deliver_)(std::exchange(report_, {}));
+  }
+
+  const Worker::Deliver* deliver_;
+  int ranks_;
+  Report report_;
+  Stopwatch since_report_;
+  double done_ = 0;
+  double reported_ = 0;
+  bool cancelled_ = false;
+};
+
+void pass_on_stop_signal(Mailbox& mailbox) {
+  if (!take_stop_signal()) return;
+  mailbox.send(master, Tag::stop);
+  mailbox.flush();
+}
+
+Message next_message(Mailbox& mailbox) {
+  while (true) {
+    pass_on_stop_signal(mailbox);
+    if (std::optional<Message> message = mailbox.try_receive()) return std::move(*message);
+    mailbox.nap();
+  }
+}
+
 void serve_until_dismissed(const MakeWork& make_work) {
-  constexpr int master = 0;
   Mailbox mailbox;
-  Message message = mailbox.receive();
+  Message message = next_message(mailbox);
   if (message.tag != Tag::briefing) return;
   Worker worker(make_work, std::move(message.bytes));
 
   const Worker::Deliver deliver = [&](const Report& report) {
+    pass_on_stop_signal(mailbox);
     mailbox.send(master, Tag::report, pack(report));
     // Answers must be safe with the master before work goes on. Progress alone leaves at once.
     mailbox.flush();
     // While a batch runs, the only message that can come is its cancellation.
     return report.state != Report::State::working || !mailbox.try_receive();
   };
-  while ((message = mailbox.receive()).tag != Tag::dismissal) {
+  while ((message = next_message(mailbox)).tag != Tag::dismissal) {
     if (message.tag == Tag::shared) {
       worker.share(std::make_shared<const Bytes>(std::move(message.bytes)));
       continue;
     }
     if (message.tag != Tag::batch) continue;  // The cancellation of a batch that had just ended.
-    ByteReader reader(message.bytes);
-    const std::vector<Bytes> requests = read_list(reader);
+    const std::vector<Task> batch = unpack_batch(message.bytes);
     Bytes().swap(message.bytes);
-    worker.run(requests, deliver);
+    worker.run(batch, deliver);
   }
 }
 
 }  // namespace
 
 Worker::Worker(MakeWork make_work, Bytes briefing)
-    : make_work_(std::move(make_work)), briefing_(std::move(briefing)) {}
+    : make_work_(std::move(make_work)), briefing_(std::move(briefing)), ranks_(world_size()) {}
 
-void Worker::run(const std::vector<Bytes>& requests, const Deliver& deliver) {
-  Report report;
-  Stopwatch since_report;
-  double done = 0;
-  double reported = 0;
-  const auto send = [&](double fraction) {
-    report.tasks = done + fraction - reported;
-    reported = done + fraction;
-    report.seconds = std::exchange(since_report, {}).seconds();
-    return deliver(std::exchange(report, {}));
-  };
-  const Tick tick = [&](double fraction) {
-    if (since_report.seconds() >= report_interval && !send(fraction)) throw Cancelled();
-  };
-
+void Worker::run(const std::vector<Task>& batch, const Deliver& deliver) {
+  Reporter reporter(deliver, ranks_);
+  Report::State state = Report::State::failed;
+  std::string message;
   try {
     if (!work_) work_ = make_work_(briefing_);
     if (shared_) work_(*shared_, [](double) {});
     shared_.reset();
-    since_report = {};
-    for (const Bytes& request : requests) {
-      tick(0);
-      Bytes answer = work_(request, tick);
-      report.answers.push_back(std::move(answer));
-      ++done;
-    }
-    report.state = Report::State::finished;
-  } catch (const Cancelled&) {
-    report.state = Report::State::cancelled;
+    reporter.restart_clock();
+    for (const Task& task : batch) reporter.answer(work_, task);
+    state = Report::State::finished;
   } catch (const InputError& error) {
-    report.state = Report::State::refused;
-    report.error = error.what();
+    state = Report::State::refused;
+    message = error.what();
   } catch (const std::exception& error) {
-    report.state = Report::State::failed;
-    report.error = error.what();
+    message = error.what();
   } catch (...) {
-    report.state = Report::State::failed;
-    report.error = "a task threw an exception of unknown type";
+    message = "a task threw an exception of unknown type";
   }
-  send(0);
+  reporter.finish(state, std::move(message));
 }
 
 void serve(const MakeWork& make_work) {

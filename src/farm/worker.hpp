@@ -17,8 +17,9 @@ class Worker {
 
   Worker(MakeWork make_work, Bytes briefing);
 
-  /// Reports several times a second, with the answers so far, and once more at the end.
-  void run(const std::vector<Bytes>& requests, const Deliver& deliver);
+  /// Reports several times a second, with the answers so far and any checkpoint that is due, and
+  /// once more at the end.
+  void run(const std::vector<Task>& batch, const Deliver& deliver);
 
   /// A request to work on at the start of the next batch, without an answer.
   void share(std::shared_ptr<const Bytes> request) { shared_ = std::move(request); }
@@ -28,6 +29,7 @@ class Worker {
   MakeWork make_work_;
   Bytes briefing_;
   Work work_;
+  int ranks_;
 };
 
 /// What every rank but the master calls. Returns when the master's Farm is destroyed.

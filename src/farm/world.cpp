@@ -32,7 +32,7 @@ World::World() {
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided));
   check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
   check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
-  check(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  size_ = world_size();
   if (provided < MPI_THREAD_MULTIPLE) abort("this MPI library lacks MPI_THREAD_MULTIPLE");
 
   MPI_Comm node = MPI_COMM_NULL;
@@ -79,6 +79,12 @@ int cores_on_this_node() {
     std::from_chars(text.begin(), text.end(), allotted);
   }
   return std::min(physical, allotted);
+}
+
+int world_size() {
+  int size = 0;
+  check(MPI_Comm_size(MPI_COMM_WORLD, &size));
+  return size;
 }
 
 std::string mpi_version() {

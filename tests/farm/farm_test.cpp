@@ -8,10 +8,13 @@
 
 #include <atomic>
 #include <fstream>
+#include <map>
 #include <set>
 #include <thread>
 
 #include "core/error.hpp"
+#include "farm/checkpoint.hpp"
+#include "farm/stop.hpp"
 #include "farm/worker.hpp"
 #include "support/files.hpp"
 #include "support/mpi_main.hpp"
@@ -276,6 +279,60 @@ TEST(Farm, AFailureInACallbackIsReported) {
       EXPECT_THAT([&] { farm.run(); }, ThrowsMessage<std::runtime_error>(StrEq("disk full")));
     }
   });
+}
+
+// Before `main`, and so before MPI's threads.
+[[maybe_unused]] const bool signal_is_held = (hold_stop_signal(), true);
+
+TEST(Farm, ASignalToAnyRankStopsAllAndTheirStatesComeBack) {
+  int signalled = 0;
+  const Work work = [&](const Bytes& folder, const Tick& tick) -> Bytes {
+    if (const Record first = tick.resumed("first"); !first.empty())
+      return field<Bytes>(first, "by");
+    const Bytes name = meet(folder, tick);
+    if (world().rank() == signalled) kill(getpid(), SIGUSR1);
+    try {
+      while (true) {
+        tick(0.5, "first", [&] { return Record{{"by", name}}; });
+        pause_briefly();
+      }
+    } catch (const std::exception&) {
+      throw std::runtime_error("a cancellation in disguise");
+    }
+  };
+  for (; signalled < world().size(); ++signalled) {
+    std::map<std::size_t, Bytes> kept;
+    on_farm(always(work), [&](Farm& farm) {
+      const testing::Scratch folder;
+      Job job = meeting(folder);
+      job.keep = [&](std::size_t task, const Bytes& checkpoint) { kept[task] = checkpoint; };
+      farm.submit(job);
+      EXPECT_THROW(farm.run(), Stopped);
+      EXPECT_EQ(kept.size(), job.count);
+      farm.run();  // With nothing to do, there is nothing to stop.
+      farm.submit(job);
+      EXPECT_THROW(farm.run(), Stopped);
+    });
+    on_farm(always(work), [&](Farm& farm) {
+      std::set<Bytes> names;
+      farm.submit({.count = kept.size(),
+                   .request = number,
+                   .collect = [&](std::size_t, const Bytes& name) { names.insert(name); },
+                   .resume = [&](std::size_t task) { return kept.at(task); }});
+      farm.run();
+      EXPECT_EQ(names.size(), kept.size());
+    });
+  }
+}
+
+TEST(Checkpoint, KeepsEachComputationOfATaskApart) {
+  Checkpoint first({}, 1);
+  first.renew("pilot", {{"step", 1.0}});
+  Checkpoint second(first.renew("fit", {{"step", 2.0}}), 1);
+  const Checkpoint third(second.renew("pilot", {{"step", 3.0}}), 1);
+  EXPECT_EQ(third.state("pilot"), (Record{{"step", 3.0}}));
+  EXPECT_EQ(third.state("fit"), (Record{{"step", 2.0}}));
+  EXPECT_TRUE(third.state("other").empty());
 }
 
 }  // namespace
