@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <zlib.h>
 
-#include <chrono>
+#include <algorithm>
 #include <cstdint>
 #include <format>
 #include <optional>
 #include <system_error>
-#include <thread>
 
 #include "core/error.hpp"
+#include "core/seed.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -18,6 +18,11 @@ namespace {
 constexpr std::string_view signature = "ensgen journal 1\n";
 constexpr std::string_view marker = "\xF5ROW";
 constexpr std::size_t header_size = 24;
+
+/// An entry of this prefix and a task's key says that the task's checkpoint is this journal's, and
+/// not left from another problem's.
+constexpr std::string_view checkpoint_prefix = "checkpoint/";
+std::string voucher(const std::string& key) { return std::string(checkpoint_prefix) + key; }
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far = 0) {
   return static_cast<std::uint32_t>(
@@ -47,21 +52,25 @@ std::optional<Header> read_header(std::string_view bytes) {
   return header.encoded() == bytes ? std::optional(header) : std::nullopt;
 }
 
-File open_or_refuse(const std::filesystem::path& path) {
-  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  try {
-    std::filesystem::create_directories(folder);
-    return {path, O_RDWR | O_CREAT};
-  } catch (const std::system_error& error) {
-    throw InputError(
-        std::format("cannot write in {}: {}", folder.string(), error.code().message()));
-  }
+Bytes entry_of(const std::string& key, std::string_view record) {
+  const Header header{narrow<std::uint32_t>(key.size()), record.size(),
+                      checksum(record, checksum(key))};
+  return header.encoded().append(key).append(record);
+}
+
+std::filesystem::path folder_of(const std::filesystem::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+std::filesystem::path lock_beside(const std::filesystem::path& path) {
+  std::filesystem::create_directories(folder_of(path));
+  return path.string() + ".lock";
 }
 
 }  // namespace
 
-Journal::Journal(const std::filesystem::path& path) : file_(open_or_refuse(path)) {
-  lock();
+Journal::Journal(const std::filesystem::path& path) try
+    : lock_(lock_beside(path)), file_(path, O_RDWR | O_CREAT) {
   const Bytes start = file_.read(0, signature.size());
   if (!signature.starts_with(start)) {
     throw InputError(
@@ -69,17 +78,14 @@ Journal::Journal(const std::filesystem::path& path) : file_(open_or_refuse(path)
   }
   if (start != signature) file_.write(0, signature);
   scan();
-}
-
-void Journal::lock() const {
-  // The ranks of a run that was just killed may take a moment to end.
-  const Stopwatch waited;
-  while (!file_.try_lock()) {
-    if (waited.seconds() > 3) {
-      throw InputError(std::format("another run is writing {}", file_.path().string()));
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  for (const auto& [key, extent] : index_) {  // A kill may have come between the two.
+    if (!key.starts_with(checkpoint_prefix)) continue;
+    const std::string task = key.substr(checkpoint_prefix.size());
+    if (index_.contains(task)) remove_checkpoint(task);
   }
+} catch (const std::system_error& error) {
+  throw InputError(
+      std::format("cannot write in {}: {}", folder_of(path).string(), error.code().message()));
 }
 
 void Journal::scan() {
@@ -137,20 +143,66 @@ Record Journal::read(const std::string& key) const {
 }
 
 void Journal::append(const std::string& key, std::string_view record) {
-  const Header header{narrow<std::uint32_t>(key.size()), record.size(),
-                      checksum(record, checksum(key))};
-  const Bytes entry = header.encoded().append(key).append(record);
-  file_.write(end_, entry);
+  const Bytes entry = entry_of(key, record);
+  lock_.confirm();
+  try {
+    file_.write(end_, entry);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(std::format(
+        "cannot write {}: {}. The work that it holds is kept; mend that, and run the same command "
+        "to go on",
+        file_.path().string(), error.code().message()));
+  }
   end_ += entry.size();
   {
     const std::scoped_lock guard(mutex_);
     index_[key] = {end_ - record.size(), record.size()};
   }
   // What is written survives a kill already. This is for a node that loses power.
-  if (since_sync_.seconds() > 5) {
-    file_.sync();
-    since_sync_ = {};
+  const bool had_checkpoint = has_checkpoint(key);
+  if (had_checkpoint || since_sync_.seconds() > 5) sync();
+  if (had_checkpoint) remove_checkpoint(key);
+}
+
+void Journal::sync() {
+  file_.sync();
+  since_sync_ = {};
+}
+
+std::filesystem::path Journal::checkpoint_path(const std::string& key) const {
+  return std::format("{}.checkpoints/{:016x}", file_.path().string(), Seed(0).child(key).bits());
+}
+
+void Journal::save_checkpoint(const std::string& key, std::string_view state) {
+  lock_.confirm();
+  publish(checkpoint_path(key), [&](const std::filesystem::path& partial) {
+    std::filesystem::create_directory(partial.parent_path());
+    File(partial, O_WRONLY | O_CREAT | O_TRUNC).write(0, entry_of(key, state));
+  });
+  if (!has_checkpoint(key)) append(voucher(key), encode({}));
+}
+
+bool Journal::has_checkpoint(const std::string& key) const { return contains(voucher(key)); }
+
+Bytes Journal::checkpoint(const std::string& key) const {
+  const std::filesystem::path path = checkpoint_path(key);
+  if (!has_checkpoint(key) || !std::filesystem::exists(path)) return {};
+  const Bytes entry = read_text(path);
+  const Bytes state = entry.substr(std::min(entry.size(), header_size + key.size()));
+  return entry == entry_of(key, state) ? state : Bytes();
+}
+
+void Journal::remove_checkpoint(const std::string& key) const {
+  const std::filesystem::path path = checkpoint_path(key);
+  std::error_code ignored;  // The folder goes only with its last file.
+  for (const std::filesystem::path& each : {path, partial_name(path), path.parent_path()}) {
+    std::filesystem::remove(each, ignored);
   }
+}
+
+std::optional<std::filesystem::path> Journal::run_folder() const {
+  if (file_.path().filename() != "journal.ensgen") return std::nullopt;
+  return folder_of(file_.path());
 }
 
 }  // namespace ensgen::store

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -31,16 +32,31 @@ class Journal {
   /// Takes an encoded Record, which replaces any earlier one under that key.
   void append(const std::string& key, std::string_view record);
 
+  /// Makes what is appended safe from a loss of power. `append` does so every few seconds.
+  void sync();
+
+  // The state of an unfinished task. Each is a file of its own beside the journal, which the next
+  // one replaces and `append` removes.
+  void save_checkpoint(const std::string& key, std::string_view state);
+  bool has_checkpoint(const std::string& key) const;
+  /// Empty if it is missing or damaged.
+  Bytes checkpoint(const std::string& key) const;
+
+  /// Empty for a journal that only stands in for an output until that is whole.
+  std::optional<std::filesystem::path> run_folder() const;
+
  private:
   struct Extent {
     std::size_t offset;
     std::size_t size;
   };
 
-  void lock() const;
   void scan();
   std::size_t next_marker(std::size_t offset) const;
+  std::filesystem::path checkpoint_path(const std::string& key) const;
+  void remove_checkpoint(const std::string& key) const;
 
+  Lock lock_;
   File file_;
   std::size_t end_ = 0;
   Stopwatch since_sync_;

@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
+#include <thread>
+
 #include "support/files.hpp"
 
 namespace ensgen::store {
@@ -79,6 +82,74 @@ TEST(Journal, HasOneWriterAtATime) {
   const Journal first(scratch / "journal");
   EXPECT_THAT(testing::refusal_of([&] { const Journal second(scratch / "journal"); }),
               HasSubstr("another run"));
+}
+
+TEST(Journal, KeepsOneCheckpointATaskUntilItsAnswer) {
+  const testing::Scratch scratch;
+  const std::string path = scratch / "journal";
+  Journal(path).save_checkpoint("task", "early");
+  const std::string before = read_text(path);
+  Journal(path).save_checkpoint("task", "late");
+  EXPECT_EQ(read_text(path), before);
+
+  Journal journal(path);
+  EXPECT_EQ(journal.checkpoint("task"), "late");
+  EXPECT_EQ(journal.checkpoint("other"), "");
+  EXPECT_FALSE(journal.contains("task"));
+  journal.append("task", encode(entry(0)));
+  EXPECT_FALSE(std::filesystem::exists(path + ".checkpoints"));
+}
+
+TEST(Journal, PassesOverACheckpointThatIsCutOrAnotherJournals) {
+  const testing::Scratch scratch;
+  const std::string path = scratch / "journal";
+  Journal(path).save_checkpoint("task", "state");
+  std::filesystem::remove(path);
+  Journal journal(path);
+  EXPECT_EQ(journal.checkpoint("task"), "");
+
+  journal.save_checkpoint("task", "state");
+  const std::filesystem::path file = *std::filesystem::directory_iterator(path + ".checkpoints");
+  for (std::size_t size = file_size(file); size-- > 0;) {
+    resize_file(file, size);
+    EXPECT_EQ(journal.checkpoint("task"), "") << size;
+  }
+}
+
+// An owner on another host holds no flock here, as on a file system without them.
+TEST(Lock, AnotherHostKeepsItWhileItWritesAndNoLonger) {
+  const testing::Scratch scratch;
+  const std::string path = scratch.write("lock", "elsewhere process 7\n");
+  {
+    const std::jthread owner([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        std::ofstream(path, std::ios::app) << '.';
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      }
+    });
+    EXPECT_THAT(testing::refusal_of([&] { const Lock lock(path); }),
+                HasSubstr("held by elsewhere process 7"));
+  }
+  {
+    const Lock lock(path, /*silence=*/0.1);
+    EXPECT_THAT(read_text(path), ::testing::StartsWith(host_name()));
+  }
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+TEST(Lock, AnOwnerThatLostItStopsWritingAndLeavesItAlone) {
+  const testing::Scratch scratch;
+  const std::string path = scratch / "journal";
+  const auto keep_writing = [&] {
+    Journal journal(path);
+    scratch.write("journal.lock", "elsewhere process 7\n");
+    while (true) {
+      journal.append(key(0), encode(entry(0)));
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  };
+  EXPECT_THAT(keep_writing, ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("has taken")));
+  EXPECT_EQ(read_text(path + ".lock"), "elsewhere process 7\n");
 }
 
 TEST(Publish, AFailedWriteLeavesTheOldFileAndNoOther) {
