@@ -1,7 +1,10 @@
 #include "store/hdf5_writer.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <format>
+#include <optional>
+#include <system_error>
 
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
@@ -43,6 +46,11 @@ struct WithoutLocks {
   static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
 };
 
+/// Buffered data is written as its dataset closes, and HDF5 crashes after a close that fails.
+struct Unbuffered {
+  static void apply(hid_t list) { H5Pset_sieve_buf_size(list, 0); }
+};
+
 }  // namespace
 
 void Hdf5Writer::write(const std::string& group, const Record& record) {
@@ -74,11 +82,21 @@ void write_hdf5(const std::filesystem::path& path, const std::function<void(Hdf5
     const HighFive::SilenceHDF5 errors_become_exceptions;
     HighFive::FileAccessProps access;
     access.add(WithoutLocks{});
-    HighFive::File file(partial.string(), HighFive::File::Truncate, access);
-    Hdf5Writer writer(file);
-    writer.write("", Record{{"format_version", format_version}});
-    fill(writer);
-    file.flush();
+    access.add(Unbuffered{});
+    std::optional<HighFive::File> file;
+    try {
+      errno = 0;
+      file.emplace(partial.string(), HighFive::File::Truncate, access);
+      Hdf5Writer writer(*file);
+      writer.write("", Record{{"format_version", format_version}});
+      fill(writer);
+      file->flush();
+    } catch (const HighFive::Exception&) {
+      const int cause = errno;  // HDF5's own message does not say.
+      if (cause != ENOSPC && cause != EDQUOT && cause != EFBIG) throw;
+      if (file) std::filesystem::resize_file(partial, 0);  // Closing needs room too.
+      throw std::system_error(cause, std::generic_category());
+    }
   });
 }
 
