@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -12,6 +13,7 @@
 
 #include "command_line.hpp"
 #include "exit_status.hpp"
+#include "farm/stop.hpp"
 
 namespace {
 
@@ -41,6 +43,9 @@ void prepare_environment(std::size_t threads) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  ensgen::farm::hold_stop_signal();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
+
   // Every rank reads the same words, so one speaks for all. The others must not end with an
   // error, or the launcher might kill that one first.
   const bool speaks = launched_rank() == nullptr || std::string_view(launched_rank()) == "0";
@@ -52,7 +57,7 @@ int main(int argc, char** argv) {
       if (speaks) std::cout << *line.reply;
       return;
     }
-    if (line.command == "w1" && !speaks) return;  // It has no work to share.
+    if (!line.uses_mpi && !speaks) return;  // It has no work to share.
     prepare_environment(line.invocation.threads);
     const std::filesystem::path program =
         std::filesystem::read_symlink("/proc/self/exe").replace_filename("ensgen-" + line.command);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "farm/stop.hpp"
 
 namespace ensgen::drivers {
 
@@ -24,6 +25,8 @@ int exit_status_of(const Body& body) {
     return report(error.what(), 2);
   } catch (const Shortfall& error) {
     return report(error.what(), 3);
+  } catch (const farm::Stopped& error) {
+    return report(error.what(), 75);
   } catch (const std::bad_alloc&) {
     return report("out of memory", 1);
   } catch (const std::exception& error) {

@@ -1,16 +1,34 @@
 #include "farmed.hpp"
 
+#include <cstdlib>
 #include <format>
 #include <iostream>
+#include <string_view>
 
 #include "command_line.hpp"
 #include "exit_status.hpp"
 #include "experiment/gpus.hpp"
 #include "experiment/tasks.hpp"
+#include "farm/stop.hpp"
 #include "farm/worker.hpp"
 
 namespace ensgen::drivers {
 namespace {
+
+/// A launcher that does not speak MPI's protocol starts copies that each believe they are alone.
+void refuse_separate_copies(const farm::World& world) {
+  // mpirun's ranks may inherit the step of its daemons, and a shell on a terminal is one task.
+  if (world.size() > 1 || std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr ||
+      std::getenv("SLURM_PTY_PORT") != nullptr) {
+    return;
+  }
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (tasks == nullptr || std::string_view(tasks) == "1") return;
+  throw InputError(std::format(
+      "srun started {} separate copies of one rank each, not one run; use `srun --mpi=pmix` or "
+      "mpirun. If each copy has its own --out, start it with `env -u SLURM_STEP_NUM_TASKS`",
+      tasks));
+}
 
 void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
   const int cores = farm::cores_on_this_node();
@@ -24,6 +42,7 @@ void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
 }  // namespace
 
 int run_farmed(int argc, char** argv, const Master& master) {
+  farm::hold_stop_signal();
   farm::World world;
   world.bind_gpus(experiment::visible_gpus());
   const auto make_work = [&](const Bytes& briefing) {
@@ -36,7 +55,8 @@ int run_farmed(int argc, char** argv, const Master& master) {
   farm::Farm farm(world, make_work);
   return exit_status_of([&] {
     const CommandLine line = parse_command_line({argv + 1, argv + argc});
-    if (line.command != "generate" && line.command != "residual") advise_on_idle_cores(world, line);
+    refuse_separate_copies(world);
+    if (line.shares_work) advise_on_idle_cores(world, line);
     master(line.invocation, farm);
     std::cout.flush();
   });

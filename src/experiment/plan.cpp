@@ -6,16 +6,30 @@
 #include <iostream>
 #include <utility>
 
+#include "farm/stop.hpp"
+
 namespace ensgen::experiment {
 
 Plan::Plan(farm::Farm& farm, store::Journal& journal)
-    : farm_(&farm), journal_(&journal), progress_(std::cerr, isatty(STDERR_FILENO) != 0) {}
+    : farm_(&farm),
+      journal_(&journal),
+      progress_(std::cerr, isatty(STDERR_FILENO) != 0),
+      status_(journal.run_folder()) {}
+
+Plan::~Plan() {
+  if (std::uncaught_exceptions() == 0) {
+    status_.write(stages_, "finished");
+  } else {
+    status_.write(stages_, stopped_ ? "stopped" : "unfinished", error_);
+  }
+}
 
 Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
   auto stage = std::ranges::find(stages_, step.stage, &Stage::name);
   if (stage == stages_.end()) stage = stages_.insert(stage, Stage{.name = step.stage});
 
   std::vector<std::size_t> missing;
+  std::unordered_map<std::size_t, std::string> begun;
   for (std::size_t task = 0; task < step.count; ++task) {
     const auto [key, is_new] = counted_.insert(step.key(task));
     if (!is_new) continue;
@@ -23,6 +37,7 @@ Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
     if (journal_->contains(*key)) {
       stage->reused += step.units(task);
     } else {
+      if (journal_->has_checkpoint(*key)) begun.emplace(missing.size(), *key);
       missing.push_back(task);
       stage->work += step.seconds;
     }
@@ -32,16 +47,32 @@ Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
   (after ? nodes_.at(*after).followers : roots_).push_back(id);
   nodes_.push_back({.step = std::move(step),
                     .stage = static_cast<std::size_t>(stage - stages_.begin()),
-                    .missing = std::move(missing)});
+                    .missing = std::move(missing),
+                    .begun = std::move(begun)});
   return id;
 }
 
 void Plan::run() {
   for (const StepId root : roots_) start(nodes_[root]);
-  farm_->run();
-  nodes_.clear();
-  roots_.clear();
-  if (rejection_) std::rethrow_exception(rejection_);
+  status_.update(stages_);
+  try {
+    farm_->run([this] { show_progress(); });
+    nodes_.clear();
+    roots_.clear();
+    if (rejection_) std::rethrow_exception(rejection_);
+  } catch (const farm::Stopped&) {
+    stopped_ = true;
+    journal_->sync();
+    throw;
+  } catch (const std::exception& error) {
+    error_ = error.what();
+    throw;
+  }
+}
+
+void Plan::show_progress() {
+  progress_.update(stages_);
+  status_.update(stages_);
 }
 
 std::vector<Stage> Plan::finish() {
@@ -79,7 +110,13 @@ void Plan::start(Node& node) {
   const auto advance = [this, &node, &stage](double tasks, double seconds) {
     stage.work_done += tasks * node.step.seconds;
     stage.seconds += seconds;
-    progress_.update(stages_);
+    show_progress();
+  };
+  const auto keep = [this, &node](std::size_t i, const Bytes& checkpoint) {
+    journal_->save_checkpoint(node.step.key(node.missing[i]), checkpoint);
+  };
+  const auto resume = [this, &node](std::size_t i) {
+    return node.begun.contains(i) ? journal_->checkpoint(node.begun.at(i)) : Bytes();
   };
   farm_->submit(
       {.count = node.missing.size(),
@@ -88,7 +125,9 @@ void Plan::start(Node& node) {
        .request = [&node](std::size_t i) { return encode(node.step.request(node.missing[i])); },
        .collect = collect,
        .advance = advance,
-       .on_gpu = node.step.on_gpu});
+       .on_gpu = node.step.on_gpu,
+       .keep = keep,
+       .resume = resume});
 }
 
 }  // namespace ensgen::experiment

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -40,19 +41,25 @@ struct Step {
 };
 
 /// Brings a journal up to date. Tasks that it lacks go to the farm, and each answer is saved as it
-/// arrives, so starting a run and continuing one are the same thing.
+/// arrives, so starting a run and continuing one are the same thing. A task that was
+/// cut short goes on from the last checkpoint that it offered through its Tick.
 class Plan {
  public:
   using StepId = std::size_t;
 
-  /// Progress goes to standard error.
+  /// Progress goes to standard error, and to the status file if the journal is a run folder's.
   Plan(farm::Farm& farm, store::Journal& journal);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  /// Writes the last status, so keep the plan until the outputs are written.
+  ~Plan();
 
   /// The step starts once `after` is complete. A task that an earlier step had is not counted
   /// again.
   StepId add(Step step, std::optional<StepId> after = std::nullopt);
 
-  /// Runs the steps that were added since the last call. Throws the last error of a `vet`.
+  /// Runs the steps that were added since the last call. Throws the last error of a `vet`, or
+  /// farm::Stopped.
   void run();
 
   /// Gives the ranks values that the next tasks have in common.
@@ -66,12 +73,15 @@ class Plan {
     Step step;
     std::size_t stage;
     std::vector<std::size_t> missing;
+    /// The keys of those that have a checkpoint, by their place in `missing`.
+    std::unordered_map<std::size_t, std::string> begun;
     std::size_t collected = 0;
     std::vector<StepId> followers;
   };
 
   double chain_after(const Node& node) const;
   void start(Node& node);
+  void show_progress();
 
   farm::Farm* farm_;
   store::Journal* journal_;
@@ -81,6 +91,10 @@ class Plan {
   std::unordered_set<std::string> counted_;
   std::exception_ptr rejection_;
   ProgressLine progress_;
+  StatusFile status_;
+  // Of a run that ends by an exception.
+  bool stopped_ = false;
+  std::string error_;
 };
 
 }  // namespace ensgen::experiment

@@ -1,10 +1,16 @@
 #include "experiment/progress.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <format>
 
+#include <nlohmann/json.hpp>
+
 #include "core/text.hpp"
+#include "store/files.hpp"
 
 namespace ensgen::experiment {
 
@@ -62,6 +68,41 @@ void ProgressLine::show(const std::vector<Stage>& stages, const std::string& end
   // On a terminal, wrapping is off while the line is written, so that `\r` finds its start.
   *out_ << (terminal_ ? "\r\033[K\033[?7l" + line + "\033[?7h" : line + '\n') << std::flush;
   shown_ = true;
+}
+
+StatusFile::StatusFile(const std::optional<std::filesystem::path>& folder)
+    : path_(folder ? *folder / "status.json" : "") {}
+
+void StatusFile::update(const std::vector<Stage>& stages) {
+  if (clock_.seconds() < next_) return;
+  write(stages, "running");
+  next_ = clock_.seconds() + 2;
+}
+
+void StatusFile::write(const std::vector<Stage>& stages, std::string_view state,
+                       const std::string& message) const noexcept try {
+  if (path_.empty()) return;
+  using Json = nlohmann::ordered_json;
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  Json status{{"state", state},
+              {"updated", std::format("{:%FT%TZ}", now)},
+              {"host", store::host_name()},
+              {"process", getpid()},
+              {"seconds", std::llround(clock_.seconds())}};
+  if (const auto left = seconds_left(stages, clock_.seconds()); left && state != "finished") {
+    status["seconds_left"] = std::llround(*left);
+  }
+  if (!message.empty()) status["message"] = message;
+  for (const Stage& stage : stages) {
+    status["stages"][stage.name] = {
+        {"done", stage.reused + stage.computed}, {"total", stage.total}, {"reused", stage.reused}};
+  }
+  store::publish_text(path_, [&](std::ostream& out) {
+    out << status.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  });
+} catch (const std::exception&) {
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
 }
 
 }  // namespace ensgen::experiment

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/tick.hpp"
@@ -53,6 +55,25 @@ class ProgressLine {
   bool shown_ = false;
   Stopwatch clock_;
   double next_ = 0.5;
+};
+
+/// `status.json`, which says how a run is doing and can be read at any time.
+class StatusFile {
+ public:
+  /// Without a folder, it writes nothing.
+  explicit StatusFile(const std::optional<std::filesystem::path>& folder);
+
+  /// Says "running", at once and then every two seconds.
+  void update(const std::vector<Stage>& stages);
+
+  /// A file that cannot be written is no reason to end a run, so then the old one is removed.
+  void write(const std::vector<Stage>& stages, std::string_view state,
+             const std::string& message = {}) const noexcept;
+
+ private:
+  std::filesystem::path path_;
+  Stopwatch clock_;
+  double next_ = 0;
 };
 
 }  // namespace ensgen::experiment

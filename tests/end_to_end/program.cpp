@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <format>
+#include <fstream>
 
 #include "store/files.hpp"
 
@@ -37,13 +39,30 @@ bool Process::has_ended() const {
   return info.si_signo != 0;
 }
 
-void Process::kill() const { ::kill(id_, SIGKILL); }
+std::string Process::error_so_far() const { return store::read_text(streams_ / "error"); }
+
+void Process::kill() const { signal(SIGKILL); }
+
+void Process::signal(int number) const { ::kill(id_, number); }
+
+void Process::signal_rank(int rank, int number) const {
+  for (const auto& thread :
+       std::filesystem::directory_iterator(std::format("/proc/{}/task", id_))) {
+    std::ifstream children(thread.path() / "children");
+    for (pid_t child = 0; children >> child;) {
+      std::ifstream variables(std::format("/proc/{}/environ", child));
+      for (std::string variable; std::getline(variables, variable, '\0');) {
+        if (variable == std::format("PMIX_RANK={}", rank)) ::kill(child, number);
+      }
+    }
+  }
+}
 
 Outcome Process::wait() const {
   int status = 0;
   waitpid(id_, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          store::read_text(streams_ / "out"), store::read_text(streams_ / "error")};
+          store::read_text(streams_ / "out"), error_so_far()};
 }
 
 Words with(Words arguments, const Words& settings) {

@@ -23,8 +23,13 @@ class Process {
  public:
   Process(const Words& arguments, int ranks);
 
+  pid_t id() const { return id_; }
   bool has_ended() const;
+  std::string error_so_far() const;
   void kill() const;
+  void signal(int number) const;
+  /// Under mpirun. It does nothing if that rank is not running.
+  void signal_rank(int rank, int number) const;
   Outcome wait() const;
 
  private:
