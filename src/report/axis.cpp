@@ -9,13 +9,6 @@ namespace {
 
 constexpr double slack = 1e-9;
 
-/// The fewest digits that tell a tick from its neighbours; in decimals, as many for every tick.
-std::string label_of(double value, double step) {
-  const double last_place = std::floor(std::log10(step) + slack);
-  const double first_place = std::floor(std::log10(std::max(std::abs(value), step)) + slack);
-  return rounded(value, static_cast<int>(first_place - last_place) + 1);
-}
-
 std::vector<Tick> linear_ticks(Range range, double most_steps, double least_step) {
   const double rough = std::max(range.length() / most_steps, least_step) * (1 - slack);
   const double decade = std::pow(10, std::floor(std::log10(rough)));
@@ -24,9 +17,14 @@ std::vector<Tick> linear_ticks(Range range, double most_steps, double least_step
 
   std::vector<Tick> ticks;
   const auto last = std::llround(std::floor(range.high / step + slack));
-  for (auto i = std::llround(std::ceil(range.low / step - slack)); i <= last; ++i) {
+  const auto first = std::llround(std::ceil(range.low / step - slack));
+  const double largest = static_cast<double>(std::max({-first, last, 1LL})) * step;
+  const auto place = [](double value) {
+    return static_cast<int>(std::floor(std::log10(value) + slack));
+  };
+  for (auto i = first; i <= last; ++i) {
     const double value = static_cast<double>(i) * step;
-    ticks.push_back({value, label_of(value, step)});
+    ticks.push_back({value, rounded_like(value, largest, place(largest) - place(step) + 1)});
   }
   return ticks.size() < 2 && most_steps < 10 ? linear_ticks(range, 2 * most_steps, least_step)
                                              : ticks;
@@ -84,8 +82,8 @@ Scale::Scale(Axis axis, double length, double margin)
   } else {
     const Range values =
         logarithmic_ ? Range{std::pow(10, shown_.low), std::pow(10, shown_.high)} : shown_;
-    axis_.ticks =
-        linear_ticks(values, std::max(length / 36, 2.0), axis_.spacing == Spacing::whole ? 1 : 0);
+    axis_.ticks = linear_ticks(values, std::clamp(length / 28, 2.0, 8.0),
+                               axis_.spacing == Spacing::whole ? 1 : 0);
   }
 }
 
@@ -105,17 +103,19 @@ void Scale::draw(Drawing& drawing, Side side, Point corner) const {
   const Anchor beside = side == Side::left ? Anchor::end : Anchor::start;
 
   std::string marks;
-  double free_from = -INFINITY;
-  for (const Tick& tick : ticks()) {
+  std::vector<Tick> outwards = ticks();  // so that zero keeps its label
+  std::ranges::stable_sort(outwards, {}, [](const Tick& tick) { return std::abs(tick.value); });
+  Range taken;
+  for (const Tick& tick : outwards) {
     const double along = (*this)(tick.value);
     marks += segment(at(along, 0), at(along, tick.label.empty() ? 2.5 : 4.5));
-    if (tick.label.empty() || along < free_from) continue;
-    drawing.text(at(along, side == Side::bottom ? 16 : 7), tick.label,
+    if (tick.label.empty() || (along > taken.low - needed && along < taken.high + needed)) continue;
+    drawing.text(at(along, side == Side::bottom ? 18 : 7), tick.label,
                  {side == Side::bottom ? Anchor::middle : beside});
-    free_from = along + needed;
+    taken.include(along);
   }
   drawing.path(marks, axis_paint);
-  drawing.text(at(length_ / 2, side == Side::bottom ? 35 : widest + 18),
+  drawing.text(at(length_ / 2, side == Side::bottom ? 37 : widest + 18),
                shortened(axis_.label, (length_ + 30) / font_size),
                {.upright = side != Side::bottom});
 }

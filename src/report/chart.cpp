@@ -12,9 +12,17 @@ namespace {
 
 using Points = std::vector<Point>;
 
+// Without the yellow, which is faint on white.
+constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+
+std::string dashes_of(const Series& series) {
+  if (series.mark == Mark::dotted_line) return "0.5 4";
+  if (series.mark == Mark::dashed_line) return "6 5";
+  const bool colour_repeats = series.pen != grey_pen && series.pen > colours.size();
+  return colour_repeats ? "9 4 1 4" : "none";
+}
+
 std::string colour_of(std::size_t pen) {
-  // Without the yellow, which is faint on white.
-  constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
   if (pen == grey_pen) return "#777";
   return pen == 0 ? "#000" : colours.at((pen - 1) % colours.size());
 }
@@ -71,15 +79,14 @@ void draw_marks(Drawing& drawing, const Series& series, const Points& points) {
     return;
   }
   if (series.mark != Mark::points) {
-    const std::string_view dots = series.mark == Mark::dotted_line ? "0.5 4" : "none";
     drawing.path(polyline(points),
                  std::format(R"(fill="none" stroke="{}" stroke-width="1.6" stroke-dasharray="{}" )"
                              R"(stroke-linejoin="round" stroke-linecap="round")",
-                             colour, series.mark == Mark::dashed_line ? "6 5" : dots));
+                             colour, dashes_of(series)));
   }
   if (series.mark == Mark::points || series.mark == Mark::marked_line) {
     drawing.path(markers(points, series.pen), std::format(R"(fill="{}" fill-opacity="{}")", colour,
-                                                          points.size() > 50 ? .5 : 1));
+                                                          points.size() > 50 ? 0.7 : 1));
   }
 }
 
@@ -145,6 +152,21 @@ Plane plane_of(const Chart& chart, Point size) {
   return {Scale(x, size.x, 0.04), Scale(y, size.y, 0.04), size};
 }
 
+void draw_swatch(Drawing& drawing, const Series& series, Point at) {
+  const Point end{at.x + 28, at.y};
+  if (series.mark == Mark::bars) {
+    draw_bar(drawing, series.pen, at, end);
+  } else if (series.mark == Mark::area) {
+    draw_marks(drawing, series,
+               {{at.x, at.y - 5}, {end.x, at.y - 5}, {end.x, at.y + 5}, {at.x, at.y + 5}});
+  } else {
+    const bool marked = series.mark == Mark::points || series.mark == Mark::marked_line;
+    const Mark line = marked ? Mark::line : series.mark;
+    if (series.mark != Mark::points) draw_marks(drawing, {"", line, series.pen}, {at, end});
+    if (marked) draw_marks(drawing, {"", Mark::points, series.pen}, {{at.x + 14, at.y}});
+  }
+}
+
 Drawing legend(const std::vector<Chart>& charts, double width) {
   Drawing drawing;
   std::vector<std::string> seen{""};
@@ -156,18 +178,7 @@ Drawing legend(const std::vector<Chart>& charts, double width) {
       const std::string name = shortened(series.name, 22);
       const double needed = 34 + text_width(name) * font_size;
       if (at.x > 0 && at.x + needed > width) at = {0, at.y + 20};
-      const Point end{at.x + 28, at.y};
-      if (series.mark == Mark::bars) {
-        draw_bar(drawing, series.pen, at, end);
-      } else if (series.mark == Mark::area) {
-        draw_marks(drawing, series,
-                   {{at.x, at.y - 5}, {end.x, at.y - 5}, {end.x, at.y + 5}, {at.x, at.y + 5}});
-      } else {
-        const bool marked = series.mark == Mark::points || series.mark == Mark::marked_line;
-        const Mark line = marked ? Mark::line : series.mark;
-        if (series.mark != Mark::points) draw_marks(drawing, {"", line, series.pen}, {at, end});
-        if (marked) draw_marks(drawing, {"", Mark::points, series.pen}, {{at.x + 14, at.y}});
-      }
+      draw_swatch(drawing, series, at);
       drawing.text({at.x + 34, at.y}, name, {Anchor::start});
       at.x += needed + 10;
     }

@@ -147,7 +147,7 @@ std::string segment(Point from, Point to) {
 }
 
 Drawing arranged(const std::vector<Drawing>& panels, std::size_t columns) {
-  constexpr double gap = 10;
+  constexpr double gap = 14;
   std::vector<Range> across(columns, {0, 0});
   std::vector<Range> down((panels.size() + columns - 1) / columns, {0, 0});
   for (std::size_t i = 0; i < panels.size(); ++i) {

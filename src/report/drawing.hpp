@@ -14,8 +14,8 @@ namespace ensgen::report {
 
 /// The least and the greatest of some numbers. Those that are not finite are passed over.
 struct Range {
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
 
   bool empty() const { return low > high; }
   double length() const { return high - low; }

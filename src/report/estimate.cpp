@@ -139,8 +139,24 @@ void add_histograms(Page& page, const Run& run) {
                                             counted(count(generated), "generated sample"))));
 }
 
+/// Of the statistics whose names start with `initial`.
+void add_tail_maps(Page& page, const Run& run, const View& view, const std::string& kind,
+                   char initial, Colours colours) {
+  constexpr std::size_t most = 6;
+  constexpr std::size_t abreast = 3;
+  std::vector<std::string> tails = tails_of(run);
+  std::erase_if(tails, [&](const std::string& name) { return !name.starts_with(initial); });
+  std::vector<FieldRow> rows;
+  for (std::size_t i = 0; i < std::min(tails.size(), most); ++i) {
+    if (i % abreast == 0) rows.push_back({.colours = colours});
+    rows.back().fields.push_back({spelt_out(tails[i]), run.field("statistics/" + tails[i])});
+  }
+  page.figure(kind, arranged(view.panels(rows), abreast),
+              std::format("The {}, point by point.{}{}", kind, view.remark(),
+                          tails.size() > most ? " The rest are in statistics.csv." : ""));
+}
+
 void add_maps(Page& page, const Run& run, const View& view) {
-  constexpr std::size_t most_tails = 9;
   const auto row = [&](const std::string& title, const std::string& name, Colours colours) {
     return FieldRow{{{title, run.field("statistics/" + name)}}, colours};
   };
@@ -157,20 +173,8 @@ void add_maps(Page& page, const Run& run, const View& view) {
                       ? std::format(", and the half-widths of their {} intervals", confidence(run))
                       : "",
                   view.remark()));
-
-  std::vector<std::string> tails = tails_of(run);
-  const std::string rest = tails.size() > most_tails ? " The rest are in statistics.csv." : "";
-  tails.resize(std::min(tails.size(), most_tails));
-  std::vector<FieldRow> rows;
-  for (std::size_t i = 0; i < tails.size(); ++i) {
-    const bool quantile = tails[i].starts_with('q');
-    if (i % 3 == 0 || tails[i][0] != tails[i - 1][0]) {
-      rows.push_back({.colours = quantile ? Colours::values : Colours::magnitudes});
-    }
-    rows.back().fields.push_back({spelt_out(tails[i]), run.field("statistics/" + tails[i])});
-  }
-  page.figure("tails", arranged(view.panels(rows), 3),
-              "The tails of the distribution, point by point." + view.remark() + rest);
+  add_tail_maps(page, run, view, "quantiles", 'q', Colours::values);
+  add_tail_maps(page, run, view, "probabilities", 'p', Colours::magnitudes);
 }
 
 void add_samples(Page& page, const Run& run, const View& view) {
@@ -181,8 +185,10 @@ void add_samples(Page& page, const Run& run, const View& view) {
   std::vector<FieldRow> rows{{numbered_fields("solved", solved, most)}};
   std::string caption = "Some of the solves.";
   if (generated.rows() == solved.rows()) {
-    rows[0].range = view.range_of(rows[0].fields);
-    rows.push_back({numbered_fields("generated", generated, most), Colours::values, rows[0].range});
+    rows.push_back({numbered_fields("generated", generated, most)});
+    const Range made = view.range_of(rows[1].fields);
+    rows[0].range = rows[1].range =
+        view.range_of(rows[0].fields).include(made.low).include(made.high);
     rows.push_back(
         {numbered_fields("difference", plus(generated, -1, solved), most), Colours::differences});
     caption =

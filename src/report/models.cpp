@@ -1,7 +1,6 @@
 // How the models were trained and tuned, and how well they satisfy the PDE.
 
 #include <format>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "report/chart.hpp"
@@ -166,15 +165,17 @@ void add_tuning(Page& page, const Run& run) {
     return Chart{"",
                  std::move(axis),
                  {"loss", Spacing::as_fits},
-                 {{"trials", Mark::points, 5, values, losses},
+                 {{"trials", Mark::points, grey_pen, values, losses},
                   {"the case as it is", Mark::points, 1, {values[0]}, {losses[0]}},
                   {"chosen", Mark::points, 2, {values[chosen]}, {losses[chosen]}}}};
   };
 
   const std::vector<double> order = counting(losses.size(), 0);
-  Series lowest{"lowest so far", Mark::line, grey_pen, order, losses};
-  std::partial_sum(losses.begin(), losses.end(), lowest.y.begin(),
-                   [](double a, double b) { return std::fmin(a, b); });
+  Series lowest{"lowest so far", Mark::line, 6, {0}, {losses[0]}};
+  for (std::size_t trial = 1; trial < losses.size(); ++trial) {
+    lowest.x.insert(lowest.x.end(), 2, order[trial]);
+    lowest.y.insert(lowest.y.end(), {lowest.y.back(), std::fmin(lowest.y.back(), losses[trial])});
+  }
   Chart history = against({"trial", Spacing::whole}, order);
   history.series.insert(history.series.begin(), lowest);
   page.section("The search");

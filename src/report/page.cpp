@@ -36,6 +36,7 @@ td.number { white-space: nowrap }
 .bar { width: 200px; margin-top: .3rem }
 .bar div { height: .7rem; background: #0072b2 }
 pre { padding: .8rem 1rem; background: #f6f6f6; font-size: .82rem; white-space: pre-wrap }
+@media screen { pre { max-height: 24rem; overflow-y: auto } .table { max-height: 50rem } }
 )";
 
 /// How a figure's file starts. It holds the file's name, so a copy is the user's own.
@@ -128,7 +129,8 @@ void Page::publish(const std::filesystem::path& folder) const {
   const std::filesystem::path figures = folder / "figures";
   std::filesystem::create_directory(figures);
   for (const auto& [file, svg] : figures_) {
-    store::publish_text(figures / file, [&](std::ostream& out) { out << signature(file) << svg; });
+    const std::string text = signature(file) + svg;
+    store::publish_text(figures / file, [&](std::ostream& out) { out << text; });
   }
   store::publish_text(folder / "report.html", [&](std::ostream& out) {
     out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

@@ -49,12 +49,13 @@ void add_failures(Page& page, const Run& run) {
 
 void add_costs(Page& page, const Run& run) {
   page.section("Work and time");
-  page.paragraph(std::format(
-      "The run took {}. It rests on {}, of which {} came from an earlier run, and {}, of which {} "
-      "did. {} failed.",
-      duration(run.number("/seconds")), counted(run.number("/solves"), "solve"),
-      grouped(run.number("/solves_reused")), counted(run.number("/trainings"), "training"),
-      grouped(run.number("/trainings_reused")), counted(run.number("/solves_failed"), "solve")));
+  page.paragraph(
+      std::format("The last run in this folder took {}.", duration(run.number("/seconds"))));
+  const auto count = [&](const std::string& pointer) { return grouped(run.number(pointer)); };
+  page.table({{"Work", "In all", "From an earlier run", "Failed"},
+              1,
+              {{"solves", count("/solves"), count("/solves_reused"), count("/solves_failed")},
+               {"trainings", count("/trainings"), count("/trainings_reused"), ""}}});
 
   const std::vector<std::string> stages = run.entries("/rank_seconds");
   double total = 0;

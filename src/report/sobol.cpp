@@ -16,7 +16,7 @@ constexpr std::size_t most_maps = 4;
 std::vector<std::size_t> leading(std::vector<std::size_t> rows, const std::vector<double>& totals,
                                  std::size_t most) {
   std::ranges::stable_sort(rows, std::greater(), [&](std::size_t row) {
-    return std::isnan(totals[row]) ? -INFINITY : totals[row];
+    return std::isnan(totals[row]) ? -HUGE_VAL : totals[row];
   });
   rows.resize(std::min(rows.size(), most));
   return rows;
@@ -68,7 +68,7 @@ void add_quantities(Page& page, const Run& run) {
         Axis{.range = {0.6 - static_cast<double>(bars), 0.4}},
         std::vector{bars_of(first, rows, 0.16), bars_of(total, rows, -0.16)});
     for (std::size_t k = bars; k-- > 0;) {
-      chart.y.ticks.push_back({-static_cast<double>(k), shortened(parameters[rows[k]], 8)});
+      chart.y.ticks.push_back({-static_cast<double>(k), shortened(parameters[rows[k]], 11)});
     }
     const std::size_t top = rows.front();
     table.rows.push_back({name, parameters[top], rounded(first.x[top]), rounded(total.x[top]),

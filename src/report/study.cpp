@@ -43,6 +43,7 @@ class Errors {
       for (std::size_t i = 0; i < count_; ++i) {
         if (generators[i] == entry.generator && sizes[i] == entry.size) entry.rows.push_back(i);
       }
+      if (entry.rows.empty()) continue;
       // The summary counts those that diverged, and they are the ones with the widest spread.
       std::ranges::sort(entry.rows, {}, [&](std::size_t i) {
         return std::isnan(spreads[i]) ? INFINITY : spreads[i];
@@ -237,12 +238,12 @@ std::string study_answer(const Run& run, const std::string& solves) {
   if (best == nullptr) return "No error could be measured. " + spent;
 
   const Range band = Errors::band(*best, errors.column("mean_error"));
-  std::string text =
-      std::format("From {}, {}{} gives the mean with an RMS error of {} ({} to {} over {})",
-                  counted(best->size, "solve"), best->generator,
-                  generators_of(run).size() > 2 && best != plain ? ", the best generator," : "",
-                  rounded(error(*best), 2), rounded(band.low, 2), rounded(band.high, 2),
-                  counted(static_cast<double>(best->rows.size()), "ensemble"));
+  std::string text = std::format(
+      "From {}, {}{} gives the mean with an RMS error of {} ({} to {} over {})",
+      counted(best->size, "solve"), best->generator,
+      generators_of(run).size() > 2 && best != plain ? ", the best of those tried," : "",
+      rounded(error(*best), 2), rounded(band.low, 2), rounded(band.high, 2),
+      counted(static_cast<double>(best->rows.size()), "ensemble"));
   const double needed = std::pow(reference_spread(run) / error(*best), 2);
   if (plain != nullptr && plain != best && std::isfinite(needed)) {
     text += std::format("; Monte Carlo has {}, and would have needed about {} solves on average",

@@ -54,7 +54,10 @@ Drawing colour_bar(const Palette& palette, Range range, double height) {
   return bar;
 }
 
-double panel_width(const FieldRow& row) { return row.fields.size() > 3 ? 185 : 240; }
+double panel_width(const FieldRow& row) {
+  if (row.fields.size() == 1) return 330;
+  return row.fields.size() > 3 ? 185 : 240;
+}
 
 Range anchored(Range range, Colours colours) {
   if (colours == Colours::magnitudes) range.include(0.0);
@@ -96,7 +99,8 @@ Drawing curve(const Mesh& mesh, const Field& field, const FieldRow& row, Range r
     series.x.push_back(x[node]);
     series.y.push_back(field.values[node]);
   }
-  const Spacing spacing = range.high > 1e3 * range.low ? Spacing::as_fits : Spacing::linear;
+  const Spacing spacing =
+      numbered && range.high > 1e3 * range.low ? Spacing::as_fits : Spacing::linear;
   return drawn({field.title,
                 numbered ? Axis{"output", Spacing::whole} : Axis{"x"},
                 {.spacing = spacing, .range = range},
@@ -139,7 +143,7 @@ std::vector<Drawing> View::panels(const std::vector<FieldRow>& rows) const {
 std::string View::remark() const {
   if (!raster_ || std::isnan(raster_->level())) return "";
   const bool scattered = mesh_->cells.rows() == 0 && mesh_->grid.empty();
-  return std::format(" Maps show the {} {} = {:.4g}.", scattered ? "points nearest to" : "slice at",
+  return std::format(" Maps show the {} {} = {:g}.", scattered ? "points nearest to" : "slice at",
                      coordinate_names.at(raster_->axes()[2]), raster_->level());
 }
 

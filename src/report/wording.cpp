@@ -20,6 +20,17 @@ double letter_width(std::string_view letter) {
   return letter[0] >= 'A' && letter[0] <= 'Z' ? 0.79 : 0.64;
 }
 
+struct Scientific {
+  std::string mantissa;
+  int power;
+};
+
+Scientific scientific(double value, int digits) {
+  const std::string text = std::format("{:.{}e}", value, digits - 1);
+  const std::size_t mark = text.find('e');
+  return {text.substr(0, mark), std::stoi(text.substr(mark + 1))};
+}
+
 }  // namespace
 
 std::vector<std::string_view> letters_of(std::string_view text) {
@@ -76,20 +87,22 @@ std::string power_of_ten(int power) {
   return "10" + text;
 }
 
-std::string rounded(double value, int digits) {
+std::string rounded_like(double value, double largest, int digits) {
   if (std::isnan(value)) return "–";
-  if (value < 0) return "−" + rounded(-value, digits);
+  if (value < 0) return "−" + rounded_like(-value, largest, digits);
   if (std::isinf(value)) return "∞";
   if (value == 0) return "0";
-  const std::string scientific = std::format("{:.{}e}", value, digits - 1);
-  const std::size_t mark = scientific.find('e');
-  const int power = std::stoi(scientific.substr(mark + 1));
-  if (power >= -3 && power < 5) {
-    return std::format("{:.{}f}", std::stod(scientific), std::max(digits - 1 - power, 0));
+  const int top = scientific(std::abs(largest), digits).power;
+  const int own_digits = digits - top + scientific(value, digits).power;
+  const auto [mantissa, power] = scientific(value, std::max(own_digits, 1));
+  if (top >= -4 && (top < 5 || top <= digits + 1)) {
+    return std::format("{:.{}f}", std::stod(mantissa) * std::pow(10, power),
+                       std::max(digits - 1 - top, 0));
   }
-  const std::string mantissa = scientific.substr(0, mark);
   return (mantissa == "1" ? "" : mantissa + "×") + power_of_ten(power);
 }
+
+std::string rounded(double value, int digits) { return rounded_like(value, value, digits); }
 
 std::string rounded_within(double value, double halfwidth) {
   const double digits =
@@ -108,7 +121,9 @@ std::string counted(double count, std::string_view noun) {
   return std::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
-std::string roughly(double count) { return grouped(std::stod(std::format("{:.1e}", count))); }
+std::string roughly(double count) {
+  return grouped(std::strtod(std::format("{:.1e}", count).c_str(), nullptr));
+}
 
 std::string duration(double seconds) {
   if (seconds < 0.001) return "under 0.001 s";

@@ -32,6 +32,9 @@ std::string power_of_ten(int power);
 /// "−0.0123", "4.5×10⁻⁷", "∞", or a dash for NaN.
 std::string rounded(double value, int digits = 3);
 
+/// In the notation of `rounded(largest, digits)`, and to the same last place.
+std::string rounded_like(double value, double largest, int digits);
+
 /// With as many digits as an uncertainty of `halfwidth` leaves meaningful.
 std::string rounded_within(double value, double halfwidth);
 

@@ -8,29 +8,45 @@
 namespace ensgen::report {
 namespace {
 
+constexpr std::string_view reals = R"(NumberType="Float" Precision="8")";
+constexpr std::string_view integers = R"(NumberType="Int" Precision="4")";
+
 std::string stored(const std::string& dataset, const std::string& dimensions,
-                   std::string_view type = R"(NumberType="Float" Precision="8")") {
+                   std::string_view type = reals) {
   return std::format(R"(<DataItem Format="HDF" {} Dimensions="{}">results.h5:/{}</DataItem>)", type,
                      dimensions, escaped(dataset));
 }
 
-std::string topology(const Mesh& mesh) {
-  if (const std::size_t cells = mesh.cells.rows(); cells > 0) {
-    return std::format(R"(<Topology TopologyType="{}" NumberOfElements="{}">{}</Topology>)",
-                       mesh.dimension() == 2 ? "Triangle" : "Tetrahedron", cells,
-                       stored("cells", std::format("{} {}", cells, mesh.cells.columns()),
-                              R"(NumberType="Int" Precision="4")"));
-  }
-  if (mesh.grid.empty()) {
-    return std::format(
-        R"(<Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1"/>)",
-        mesh.nodes());
-  }
+std::string written(const std::string& values, const std::string& dimensions,
+                    std::string_view type) {
+  return std::format(R"(<DataItem Format="XML" {} Dimensions="{}">{}</DataItem>)", type, dimensions,
+                     values);
+}
+
+/// Of a field, with the slowest axis first.
+std::string shape_of(const Mesh& mesh) {
   std::string shape;
   for (const std::size_t count : mesh.grid | std::views::reverse)
     shape += std::format(" {}", count);
+  return shape.empty() ? std::to_string(mesh.nodes()) : shape.substr(1);
+}
+
+std::string topology(const Mesh& mesh) {
+  if (const std::size_t cells = mesh.cells.rows(); cells > 0) {
+    return std::format(
+        R"(<Topology TopologyType="{}" NumberOfElements="{}">{}</Topology>)",
+        mesh.dimension() == 2 ? "Triangle" : "Tetrahedron", cells,
+        stored("cells", std::format("{} {}", cells, mesh.cells.columns()), integers));
+  }
+  if (mesh.grid.empty()) {
+    std::string nodes;
+    for (std::size_t node = 0; node < mesh.nodes(); ++node) nodes += std::format("\n{}", node);
+    return std::format(
+        R"(<Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1">{}</Topology>)",
+        mesh.nodes(), written(nodes, shape_of(mesh), integers));
+  }
   return std::format(R"(<Topology TopologyType="{}DSMesh" Dimensions="{}"/>)", mesh.dimension(),
-                     shape.substr(1));
+                     shape_of(mesh));
 }
 
 std::string geometry(const Mesh& mesh) {
@@ -38,10 +54,9 @@ std::string geometry(const Mesh& mesh) {
       std::format("{} {}", mesh.nodes(), std::max<std::size_t>(mesh.dimension(), 2));
   std::string points = stored("coordinates", shape);
   if (mesh.dimension() == 1) {  // XDMF has no geometry of one dimension.
-    points = std::format(
-        R"(<DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="{}">)", shape);
-    for (const double x : mesh.coordinates.values()) points += std::format("\n{} 0", x);
-    points += "</DataItem>";
+    std::string pairs;
+    for (const double x : mesh.coordinates.values()) pairs += std::format("\n{} 0", x);
+    points = written(pairs, shape, reals);
   }
   return std::format(R"(<Geometry GeometryType="{}">{}</Geometry>)",
                      mesh.dimension() == 3 ? "XYZ" : "XY", points);
@@ -54,18 +69,17 @@ std::string attribute(const std::string& name, const std::string& item) {
 }
 
 std::string row_of(const std::string& dataset, std::size_t row, std::size_t rows,
-                   std::size_t nodes) {
-  return std::format(
-      R"(<DataItem ItemType="HyperSlab" Dimensions="1 {0}">)"
-      R"(<DataItem Format="XML" NumberType="Int" Dimensions="3 2">{1} 0 1 1 1 {0}</DataItem>{2}</DataItem>)",
-      nodes, row, stored(dataset, std::format("{} {}", rows, nodes)));
+                   const Mesh& mesh) {
+  return std::format(R"(<DataItem ItemType="HyperSlab" Dimensions="{}">{}{}</DataItem>)",
+                     shape_of(mesh),
+                     written(std::format("{} 0 1 1 1 {}", row, mesh.nodes()), "3 2", integers),
+                     stored(dataset, std::format("{} {}", rows, mesh.nodes())));
 }
 
 std::string attributes(const Run& run) {
-  const std::size_t nodes = run.mesh().nodes();
   std::string all;
   const auto add = [&](const std::string& name, const std::string& dataset) {
-    if (run.file().has(dataset)) all += attribute(name, stored(dataset, std::to_string(nodes)));
+    if (run.file().has(dataset)) all += attribute(name, stored(dataset, shape_of(run.mesh())));
   };
   for (const std::string& name : run.file().members("statistics")) add(name, "statistics/" + name);
   add("mean", "reference/mean");
@@ -77,7 +91,7 @@ std::string attributes(const Run& run) {
     if (!run.file().has(dataset)) continue;
     for (std::size_t k = 0; k < parameters.size(); ++k) {
       all += attribute(std::format("sobol_{}_{}", order, parameters[k]),
-                       row_of(dataset, k, parameters.size(), nodes));
+                       row_of(dataset, k, parameters.size(), run.mesh()));
     }
   }
   return all;
