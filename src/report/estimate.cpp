@@ -143,9 +143,9 @@ void add_histograms(Page& page, const Run& run) {
 void add_tail_maps(Page& page, const Run& run, const View& view, const std::string& kind,
                    char initial, Colours colours) {
   constexpr std::size_t most = 6;
-  constexpr std::size_t abreast = 3;
   std::vector<std::string> tails = tails_of(run);
   std::erase_if(tails, [&](const std::string& name) { return !name.starts_with(initial); });
+  const std::size_t abreast = tails.size() == 4 ? 2 : 3;
   std::vector<FieldRow> rows;
   for (std::size_t i = 0; i < std::min(tails.size(), most); ++i) {
     if (i % abreast == 0) rows.push_back({.colours = colours});

@@ -145,7 +145,7 @@ std::string tuning_answer(const Run& run, const std::string& solves) {
   const double best = run.number("/best_trial");
   if (best == 0) {
     return std::format(
-        "None of {} on {} is clearly better than the case as it is, with its loss of {}.", trials,
+        "Of {} on {}, none is clearly better than the case as it is, with its loss of {}.", trials,
         solves, untuned);
   }
   return std::format("Of {} on {}, trial {} lowers the loss from {} to {}.", trials, solves,

@@ -237,13 +237,16 @@ std::string study_answer(const Run& run, const std::string& solves) {
   if (best == nullptr) best = plain;
   if (best == nullptr) return "No error could be measured. " + spent;
 
-  const Range band = Errors::band(*best, errors.column("mean_error"));
   std::string text = std::format(
-      "From {}, {}{} gives the mean with an RMS error of {} ({} to {} over {})",
-      counted(best->size, "solve"), best->generator,
+      "From {}, {}{} gives the mean with an RMS error of {}", counted(best->size, "solve"),
+      best->generator,
       generators_of(run).size() > 2 && best != plain ? ", the best of those tried," : "",
-      rounded(error(*best), 2), rounded(band.low, 2), rounded(band.high, 2),
-      counted(static_cast<double>(best->rows.size()), "ensemble"));
+      rounded(error(*best), 2));
+  if (best->rows.size() > 1) {
+    const Range band = Errors::band(*best, errors.column("mean_error"));
+    text += std::format(" ({} to {} over {} ensembles)", rounded(band.low, 2),
+                        rounded(band.high, 2), best->rows.size());
+  }
   const double needed = std::pow(reference_spread(run) / error(*best), 2);
   if (plain != nullptr && plain != best && std::isfinite(needed)) {
     text += std::format("; Monte Carlo has {}, and would have needed about {} solves on average",
