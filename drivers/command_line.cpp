@@ -83,22 +83,48 @@ void w1_options(AddOption& add, Invocation& into) {
   add("json", po::bool_switch(&into.json), "print one JSON object");
 }
 
+void init_options(AddOption& add, Invocation& into) {
+  add("kind", po::value(&into.kind)->default_value("square")->value_name("NAME"),
+      "square, mesh, command, umbridge or snapshots");
+}
+
+void check_options(AddOption& add, Invocation& into) {
+  add("try", po::bool_switch(&into.try_solve), "run a solver of your own once, and time it");
+}
+
 /// What a command works on.
-enum class Subject : std::uint8_t { case_file, run_folder, grids };
+enum class Subject : std::uint8_t { case_file, run_folder, new_file, grids };
+
+/// Where it works: on every rank, on the first of an MPI job, or without MPI and without a case.
+enum class Runs : std::uint8_t { on_the_farm, on_the_master, alone };
 
 struct Command {
   std::string_view name;
   std::string_view purpose;
   Subject subject = Subject::case_file;
+  Runs runs = Runs::on_the_farm;
   std::string_view arguments;
-  const char* out;
+  const char* out = nullptr;
   std::string_view example;
   void (*own_options)(AddOption&, Invocation&) = nullptr;
 
-  bool has_case() const { return subject != Subject::grids; }
+  bool has_case() const { return runs != Runs::alone; }
 };
 
 constexpr std::array commands{
+    Command{.name = "init",
+            .purpose = "Write a commented case to start from",
+            .subject = Subject::new_file,
+            .runs = Runs::alone,
+            .arguments = "[CASE]",
+            .example = "ensgen init mine.toml --kind command",
+            .own_options = init_options},
+    Command{.name = "check",
+            .purpose = "Validate a case, and predict its solves, time, memory and disk",
+            .runs = Runs::on_the_master,
+            .arguments = "CASE",
+            .example = "ensgen check jobs/cookies.toml --set problem.mesh.cells=400",
+            .own_options = check_options},
     Command{.name = "solve",
             .purpose = "Solve the case's problem for each row of a table of parameters",
             .arguments = "CASE --parameters P.csv --out U.csv",
@@ -119,6 +145,7 @@ constexpr std::array commands{
     Command{.name = "generate",
             .purpose = "Write an ensemble from a generator that a study or an estimate saved",
             .subject = Subject::run_folder,
+            .runs = Runs::on_the_master,
             .arguments = "DIR --count L --out FILE",
             .out = "the file for the samples, .csv or .h5",
             .example = "ensgen generate runs/field --count 10000 --out ensemble.h5",
@@ -132,13 +159,20 @@ constexpr std::array commands{
     Command{.name = "residual",
             .purpose = "Measure how well a run's generators satisfy the PDE",
             .subject = Subject::run_folder,
+            .runs = Runs::on_the_master,
             .arguments = "DIR",
-            .out = nullptr,
             .example = "ensgen residual runs/quick --size 400",
             .own_options = model_options},
+    Command{.name = "report",
+            .purpose = "Rebuild a run's report.html, figures and fields.xdmf",
+            .subject = Subject::run_folder,
+            .runs = Runs::alone,
+            .arguments = "DIR",
+            .example = "ensgen report runs/field"},
     Command{.name = "w1",
             .purpose = "Compute the Wasserstein-1 distance between two grids of masses",
             .subject = Subject::grids,
+            .runs = Runs::alone,
             .arguments = "A.csv B.csv",
             .out = "a file for the transport density, potential and flux, .csv or .h5",
             .example = "ensgen w1 a.csv masses.h5:/b --tolerance 1e-3 --json",
@@ -151,6 +185,8 @@ std::string overview() {
     text += std::format("  {:<10}{}\n", command.name, command.purpose);
   }
   return text +
+         "\nTo begin:\n  ensgen init case.toml\n  ensgen check case.toml\n  mpirun -n 4 ensgen "
+         "estimate case.toml --out run\n"
          "\n`ensgen COMMAND --help` lists its options. `ensgen --version` gives the version.\n";
 }
 
@@ -159,6 +195,9 @@ const Command& find_command(const std::string& name) {
   for (const Command& command : commands) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
+  }
+  if (const std::string meant = closest(name, names); !meant.empty()) {
+    throw InputError(std::format("`{}` is not a command; did you mean `{}`?", name, meant));
   }
   throw InputError(std::format("`{}` is not a command; the commands are {}", name, listed(names)));
 }
@@ -228,30 +267,30 @@ void check_w1(const Invocation& invocation, const po::variables_map& values) {
 CommandLine parse_arguments(const Command& command, std::vector<std::string> words) {
   CommandLine line{.command = std::string(command.name),
                    .uses_mpi = command.has_case(),
-                   .shares_work = command.subject == Subject::case_file};
+                   .shares_work = command.runs == Runs::on_the_farm};
   Invocation& invocation = line.invocation;
   invocation.petsc_options = take_petsc_options(words);
 
   po::options_description options = options_of(command, invocation);
-  if (command.has_case()) {
+  const bool of_grids = command.subject == Subject::grids;
+  if (!of_grids) {
     options.add_options()("case", path_into(invocation.subject));
   } else {
     options.add_options()("case", po::value(&invocation.grids));
   }
   po::variables_map values;
-  po::store(
-      po::command_line_parser(words)
-          .options(options)
-          .positional(po::positional_options_description().add("case", command.has_case() ? 1 : -1))
-          .run(),
-      values);
+  po::store(po::command_line_parser(words)
+                .options(options)
+                .positional(po::positional_options_description().add("case", of_grids ? -1 : 1))
+                .run(),
+            values);
   if (values.contains("help")) return {.reply = help(command)};
-  if (command.has_case() && !values.contains("case")) {
+  if (!of_grids && command.subject != Subject::new_file && !values.contains("case")) {
     throw po::error(command.subject == Subject::run_folder ? "the run's folder is missing"
                                                            : "the case file is missing");
   }
   po::notify(values);
-  if (!command.has_case()) check_w1(invocation, values);
+  if (of_grids) check_w1(invocation, values);
   if (values.contains("out") && invocation.out.empty()) throw po::error("--out is empty");
   return line;
 }
@@ -267,6 +306,16 @@ CommandLine parse_command_line(const std::vector<std::string>& words) {
   const Command& command = find_command(first);
   try {
     return parse_arguments(command, {words.begin() + 1, words.end()});
+  } catch (const po::unknown_option& error) {
+    Invocation unused;
+    const po::options_description known = options_of(command, unused);
+    std::vector<std::string> names;
+    for (const auto& option : known.options()) names.push_back("--" + option->long_name());
+    const std::string given = error.get_option_name();
+    const std::string meant = closest(given.substr(0, given.find('=')), names);
+    throw InputError(std::format(
+        "{}; {}", error.what(),
+        meant.empty() ? "the options are " + listed(names) : "did you mean " + meant + '?'));
   } catch (const po::error& error) {
     throw InputError(
         std::format("{}\nUsage: ensgen {} {}", error.what(), command.name, command.arguments));

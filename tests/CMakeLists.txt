@@ -66,3 +66,16 @@ target_link_libraries(ensgen-regret PRIVATE ensgen::tuning)
 
 add_subdirectory(cluster)
 add_subdirectory(report)
+
+# It is always compiled, so that it keeps up with the parsers. tools/sanitize links and runs it.
+add_library(fuzzed OBJECT fuzz/fuzz.cpp)
+target_link_libraries(fuzzed PUBLIC ensgen::experiment)
+if(ENSGEN_FUZZ)
+  foreach(target fuzzed ensgen_core ensgen_experiment ensgen_external ensgen_store)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  set_source_files_properties(../src/fem/gmsh_preamble.cpp TARGET_DIRECTORY ensgen_fem
+                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  add_executable(ensgen-fuzz)
+  target_link_libraries(ensgen-fuzz PRIVATE fuzzed -fsanitize=fuzzer)
+endif()

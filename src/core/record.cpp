@@ -36,7 +36,12 @@ template <class T>
 void read(ByteReader& reader, Matrix<T>& matrix) {
   const auto rows = reader.number<std::uint64_t>();
   const auto columns = reader.number<std::uint64_t>();
-  matrix = Matrix<T>(rows, columns, reader.numbers<T>());
+  std::vector<T> values = reader.numbers<T>();
+  if (std::uint64_t size = 0;
+      __builtin_mul_overflow(rows, columns, &size) || size != values.size()) {
+    throw std::runtime_error("a record holds a matrix of the wrong size");
+  }
+  matrix = Matrix<T>(rows, columns, std::move(values));
 }
 
 template <std::size_t Index = 0>

@@ -40,6 +40,7 @@ Readers<GeneratorOptions> generator_readers() {
 Readers<ConditionalOptions> conditional_readers(std::optional<double> tolerance = std::nullopt) {
   return {{"cvae", network(neural::Kind::cvae)},
           {"gaussian-process", reduced::read_gaussian_process},
+          {"polynomial-chaos", reduced::read_polynomial_chaos},
           {"minimal-residual",
            [=](Settings& table) { return reduced::read_minimal_residual(table, tolerance); }}};
 }
@@ -170,6 +171,13 @@ Case read_case(std::string_view text, const std::string& file,
 }
 
 Case read_case(const Invocation& invocation) {
+  constexpr std::size_t most_bytes = 16'000'000;
+  if (std::error_code absent;
+      is_regular_file(invocation.subject, absent) && file_size(invocation.subject) > most_bytes) {
+    throw InputError(std::format("{} has {} bytes, but the limit for a case is {}",
+                                 invocation.subject.string(), file_size(invocation.subject),
+                                 most_bytes));
+  }
   return read_case(store::read_text(invocation.subject), invocation.subject.string(),
                    invocation.overrides);
 }

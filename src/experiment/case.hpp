@@ -18,6 +18,7 @@
 #include "reduced/gaussian_process.hpp"
 #include "reduced/minimal_residual.hpp"
 #include "reduced/pca.hpp"
+#include "reduced/polynomial_chaos.hpp"
 #include "sampling/design.hpp"
 #include "store/ensemble_file.hpp"
 #include "transport/w1.hpp"
@@ -42,7 +43,8 @@ struct StudyCase {
 
 using GeneratorOptions = std::variant<neural::Options, reduced::PcaOptions>;
 using ConditionalOptions =
-    std::variant<neural::Options, reduced::GaussianProcessOptions, reduced::MinimalResidualOptions>;
+    std::variant<neural::Options, reduced::GaussianProcessOptions, reduced::MinimalResidualOptions,
+                 reduced::PolynomialChaosOptions>;
 
 enum class Device : std::uint8_t { automatic, cpu, cuda };
 

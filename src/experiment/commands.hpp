@@ -14,6 +14,9 @@ void study(const Invocation& invocation, farm::Farm& farm);
 /// Throws Shortfall, with every output written, if the tolerance is not met.
 void estimate(const Invocation& invocation, farm::Farm& farm);
 
+/// Says whether the case is valid, and what each command would need.
+void check(const Invocation& invocation, farm::Farm& farm);
+
 void tune(const Invocation& invocation, farm::Farm& farm);
 
 /// It takes seconds, and the master does it all.

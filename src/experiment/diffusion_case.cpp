@@ -91,9 +91,16 @@ class DiffusionReader {
     problem_->require("coefficient");
     ProblemCase result{.side = domain_.file_mesh ? 0 : domain_.cells + 1,
                        .mesh = domain_.file_mesh};
+    result.outputs = result.mesh
+                         ? result.mesh->coordinates.rows()
+                         : result.side * result.side * (domain_.dimension == 3 ? result.side : 1);
     const std::optional<fem::LogField> field = read_coefficient(problem_->table("coefficient"));
     const std::size_t of_coefficient = parameters_.size();
     read_forcings();
+    // A field's modes are held at each cell.
+    const auto cells_a_node = domain_.dimension == 2 ? 2.0 : 6.0;
+    const double modes = field ? 8 * cells_a_node * static_cast<double>(field->terms) : 0;
+    result.solver_memory = static_cast<double>(result.outputs) * (500 * cells_a_node + modes);
 
     result.inputs = read_inputs(*root_, parameters_, *files_);
     for (std::size_t j = 0; !field && j < of_coefficient; ++j) {
@@ -124,7 +131,7 @@ class DiffusionReader {
     Settings& table = problem_->table("mesh");
     if (table.has("file")) {
       if (table.has("cells")) table.refuse("cells", "cannot go with `file`; give one of them");
-      const std::filesystem::path path = files_->folder() / table.text("file", required);
+      const std::filesystem::path path = files_->path(table.text("file", required));
       domain_.file_mesh = std::make_shared<const fem::Mesh>(
           fem::mesh_in(files_->content("mesh", [&] { return record_of(fem::read_gmsh(path)); })));
     } else {

@@ -164,12 +164,13 @@ class Round {
 
   /// Tries the likeliest first, and stops at one that leaves little to gain.
   void choose() {
-    constexpr double good_enough = 0.05;
-    double best = plain_halfwidth_;
+    // A user's solves are taken to be dear, so more fitting is worth its time.
     const ProblemCase& problem = folds_.run().spec->problem;
-    for (const std::string name : {"minimal-residual", "gaussian-process"}) {
+    const double good_enough = problem.has_equation() ? 0.05 : 1e-3;
+    double best = plain_halfwidth_;
+    for (const char* name :
+         {problem.has_equation() ? "minimal-residual" : "polynomial-chaos", "gaussian-process"}) {
       if (best == 0 || problem.inputs.size() == 0) return;
-      if (name == "minimal-residual" && !problem.has_equation()) continue;
       FoldGenerators generators = tried(name);
       if (candidates_.back().expected_halfwidth >= best) continue;
       best = candidates_.back().expected_halfwidth;

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 using Names = Settings::Names;
 
-constexpr std::size_t most_outputs = 100'000'000;
+constexpr std::size_t most_outputs = 10'000'000;
 
 /// A count, or a list of names.
 Names read_outputs(Settings& problem, std::string_view stem) {
@@ -69,6 +69,7 @@ ProblemCase solver_case(Settings& problem, sampling::Inputs inputs, const Names&
       .make = make,
       .inputs = std::move(inputs),
       .read_quantity = output_reader(outputs, outputs.size()),
+      .outputs = outputs.size(),
       .output_names = outputs,
       .leaves_out_failures = problem.choice("on_failure", "stop", {"stop", "leave-out"}) != "stop"};
 }
@@ -204,12 +205,12 @@ ProblemCase read_linked(Settings& root, CaseFiles& files) {
 ProblemCase read_snapshots(Settings& root, CaseFiles& files) {
   Settings& problem = root.table("problem");
   std::vector<Parameter> parameters = read_parameters(root, false);
-  store::SnapshotSource source{.file = files.folder() / problem.text("file", required)};
+  store::SnapshotSource source{.file = files.path(problem.text("file", required))};
   std::ranges::transform(parameters, back_inserter(source.parameters), &Parameter::name);
   if (problem.has("outputs")) source.outputs = read_outputs(problem, "u");
   if (problem.has("parameters_file")) {
     root.require("parameter");
-    source.parameters_file = files.folder() / problem.text("parameters_file", required);
+    source.parameters_file = files.path(problem.text("parameters_file", required));
   }
 
   ProblemCase result{.source = ProblemCase::Source::snapshots};
@@ -234,6 +235,7 @@ ProblemCase read_snapshots(Settings& root, CaseFiles& files) {
     if (!parameters[j].law.quantile)
       parameters[j].law = sampling::empirical(rows.column(j), "snapshots");
   }
+  result.outputs = coordinates.rows();
   result.rows = rows.rows();
   result.inputs = read_inputs(root, std::move(parameters), files);
   result.output_names = unpacked(table, "names");

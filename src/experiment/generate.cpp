@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "experiment/commands.hpp"
 #include "experiment/finished_run.hpp"
+#include "experiment/memory.hpp"
 #include "experiment/run_folder.hpp"
 #include "experiment/saved_model.hpp"
 #include "experiment/tasks.hpp"
@@ -52,6 +53,7 @@ void generate(const Invocation& invocation, farm::Farm& /*farm*/) {
   const Case& spec = run.spec();
   const std::unique_ptr<Problem> problem = spec.problem.make(0);
   const std::size_t outputs = problem->coordinates().rows();
+  require_memory(output.memory(invocation.count, outputs), "an output in CSV, unlike one in HDF5,");
   SavedModel saved(spec, *problem, model.generator, run.file().read(model.group()));
 
   const Seed seed = spec.seed.child("generate");

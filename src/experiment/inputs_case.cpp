@@ -19,7 +19,7 @@ void read_samples(std::vector<Parameter>& parameters, CaseFiles& files) {
     by_file[std::filesystem::path(each.law.source).lexically_normal()].push_back(&each);
   }
   for (std::size_t number = 0; const auto& [file, users] : by_file) {
-    const std::filesystem::path path = files.folder() / file;
+    const std::filesystem::path path = files.path(file);
     std::vector<std::string> names;
     std::ranges::transform(users, back_inserter(names), &Parameter::name);
     const Record table = files.content(std::format("samples/{}", number++), [&] {

@@ -19,6 +19,10 @@ struct Invocation {
   std::string petsc_options;
   std::size_t threads = 1;
 
+  // Whether to try a solver of the user's in a check, and the kind of case to start from.
+  bool try_solve = false;
+  std::string kind;
+
   // How many samples to generate, and from which saved model.
   std::size_t count = 0;
   std::optional<std::string> generator;

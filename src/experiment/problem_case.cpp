@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "experiment/memory.hpp"
+
 namespace ensgen::experiment {
 
 CaseFiles::CaseFiles(Settings& root, std::filesystem::path folder, const Record* stored)
@@ -13,6 +15,14 @@ std::filesystem::path CaseFiles::folder() {
   folder_ = absolute(folder_ / ".").lexically_normal();
   root_->text("folder", folder_.string());
   return folder_;
+}
+
+std::filesystem::path CaseFiles::path(const std::string& name) {
+  std::filesystem::path full = folder() / name;
+  if (std::error_code absent; are_at_hand() && is_regular_file(full, absent)) {
+    require_memory(3 * static_cast<double>(file_size(full)), "reading " + full.string());
+  }
+  return full;
 }
 
 Record CaseFiles::content(const std::string& group, const std::function<Record()>& read) {

@@ -30,6 +30,9 @@ struct ProblemCase {
   sampling::Inputs inputs;
   QuantityReader read_quantity;
 
+  std::size_t outputs = 0;
+  /// Rough, in bytes.
+  double solver_memory = 0;
   // The outputs have names, or lie on a regular grid with this many nodes a side, or on a mesh.
   std::vector<std::string> output_names;
   std::size_t side = 0;
@@ -60,6 +63,9 @@ class CaseFiles {
 
   /// What paths are relative to. Asking puts it in the resolved case.
   std::filesystem::path folder();
+
+  /// A file in that folder. Throws InputError if reading it would take more memory than there is.
+  std::filesystem::path path(const std::string& name);
 
   /// What `read` returns, or returned on the master.
   Record content(const std::string& group, const std::function<Record()>& read);

@@ -4,6 +4,7 @@
 #include <array>
 #include <format>
 
+#include "experiment/forecast.hpp"
 #include "experiment/gpus.hpp"
 
 namespace ensgen::experiment {
@@ -93,6 +94,7 @@ std::unique_ptr<Problem> ready_problem(const Case& spec, Purpose purpose, const 
     check_generator(spec, spec.tune.generator);
     check_rows(spec, "tune.size", spec.tune.size);
   }
+  require_memory(spec, purpose);
   std::unique_ptr<Problem> problem = spec.problem.make(planned_solves(purpose));
   check_quantities("estimate", spec.estimate.quantities, *problem);
   check_quantities("study", spec.study.quantities, *problem);

@@ -11,6 +11,7 @@
 #include "experiment/finished_run.hpp"
 #include "experiment/residuals.hpp"
 #include "experiment/saved_model.hpp"
+#include "report/report.hpp"
 #include "statistics/moments.hpp"
 
 namespace ensgen::experiment {
@@ -119,21 +120,26 @@ class Analysis {
 void write_tables(const std::filesystem::path& folder, const Analysis& analysis) {
   using store::column_of;
   const std::vector<SampleRow>& samples = analysis.samples;
-  store::write_csv(folder / "residuals.csv",
-                   {column_of("generator", samples, &SampleRow::generator),
-                    column_of("sample", samples, &SampleRow::sample),
-                    column_of("error", samples, &SampleRow::error),
-                    column_of("residual", samples, &SampleRow::residual),
-                    column_of("predicted", samples, &SampleRow::predicted),
-                    column_of("sensitivity", samples, &SampleRow::sensitivity)});
+  const store::Table of_samples{column_of("generator", samples, &SampleRow::generator),
+                                column_of("sample", samples, &SampleRow::sample),
+                                column_of("error", samples, &SampleRow::error),
+                                column_of("residual", samples, &SampleRow::residual),
+                                column_of("predicted", samples, &SampleRow::predicted),
+                                column_of("sensitivity", samples, &SampleRow::sensitivity)};
   const std::vector<LatentRow>& latent = analysis.latent;
-  store::write_csv(
-      folder / "latent_residuals.csv",
-      {column_of("generator", latent, &LatentRow::generator),
-       column_of("points", latent, &LatentRow::points), column_of("step", latent, &LatentRow::step),
-       column_of("residual", latent, &LatentRow::residual),
-       column_of("predicted", latent, &LatentRow::predicted),
-       column_of("least", latent, &LatentRow::least)});
+  const store::Table of_latent{column_of("generator", latent, &LatentRow::generator),
+                               column_of("points", latent, &LatentRow::points),
+                               column_of("step", latent, &LatentRow::step),
+                               column_of("residual", latent, &LatentRow::residual),
+                               column_of("predicted", latent, &LatentRow::predicted),
+                               column_of("least", latent, &LatentRow::least)};
+  store::write_csv(folder / "residuals.csv", of_samples);
+  store::write_csv(folder / "latent_residuals.csv", of_latent);
+  store::write_hdf5(folder / "residuals.h5", [&](store::Hdf5Writer& file) {
+    file.write("samples", of_samples);
+    file.write("latent", of_latent);
+  });
+  report::write_report(folder);
 }
 
 void print(const ModelId& id, const Analysis& analysis) {
@@ -179,7 +185,8 @@ void residual(const Invocation& invocation, farm::Farm& /*farm*/) {
   }
   write_tables(invocation.subject, analysis);
   std::cout << std::format(
-      "Figures are RMS over samples. Results are in {}: residuals.csv and latent_residuals.csv\n",
+      "Figures are RMS over samples. Results are in {}: report.html, residuals.csv and "
+      "latent_residuals.csv\n",
       invocation.subject.string());
 }
 

@@ -9,6 +9,7 @@
 #include "experiment/tasks.hpp"
 #include "farm/world.hpp"
 #include "fem/session.hpp"
+#include "report/report.hpp"
 
 namespace ensgen::experiment {
 
@@ -62,6 +63,8 @@ void Runner::conclude(const nlohmann::ordered_json& more, const std::string& tab
   store::publish_text(folder_.summary(), [&](std::ostream& out) {
     out << summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
   });
+
+  report::write_report(invocation_.out);
 
   if (failures_.left_out() > 0) {
     std::cout << std::format("{} Their logs are in {}.\n", left_out_warning(failures_.left_out()),

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "experiment/commands.hpp"
 #include "experiment/failures.hpp"
+#include "experiment/memory.hpp"
 #include "experiment/plan.hpp"
 #include "experiment/run_folder.hpp"
 #include "experiment/tasks.hpp"
@@ -56,9 +57,13 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
     throw InputError(
         std::format("--out {} would overwrite the parameters", invocation.out.string()));
   }
+  require_memory(spec.problem.solver_memory,
+                 std::format("a solve on {} nodes", spec.problem.outputs));
   const std::unique_ptr<Problem> problem = spec.problem.make(0);
   const Matrix<double> parameters =
       read_parameters(invocation.parameters, spec.problem.inputs.names(), *problem);
+  require_memory(output.memory(parameters.rows(), spec.problem.outputs),
+                 "an output in CSV, unlike one in HDF5,");
 
   // The journal lasts until the output is whole. Its keys stand for the problem and the values, so
   // a continued run reuses just those rows that have not changed.

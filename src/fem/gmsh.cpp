@@ -1,16 +1,18 @@
 #include "fem/gmsh.hpp"
 
 #include <petscdmplex.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
+#include <cstring>
 #include <format>
 #include <fstream>
-#include <iomanip>
 #include <numeric>
-#include <sstream>
 
 #include "core/error.hpp"
+#include "fem/gmsh_preamble.hpp"
 #include "fem/petsc.hpp"
 #include "fem/session.hpp"
 #include "fem/simplex.hpp"
@@ -21,29 +23,31 @@ namespace {
 using Nodes = std::vector<int>;
 using IsHandle = Handle<IS, ISDestroy>;
 
-/// What PETSc reads and does not tell.
-struct Preamble {
-  double version = 0;
-  std::map<std::pair<int, int>, std::string> names;  // by dimension and tag
-};
+/// PETSc trusts the node numbers in a file, and crashes on a wrong one. While this lives, such a
+/// crash ends the program as bad input does.
+class CrashMeansDamage {
+ public:
+  explicit CrashMeansDamage(const std::filesystem::path& path) {
+    message = std::format(
+        "ensgen: cannot use the mesh {}: it is damaged; an element may name a node that is not "
+        "there\n",
+        path.string());
+    struct sigaction action{};
+    action.sa_handler = [](int) {
+      _exit(write(STDERR_FILENO, message.data(), message.size()) < 0 ? 1 : 2);
+    };
+    for (auto& [signal, earlier] : earlier_) sigaction(signal, &action, &earlier);
+  }
+  CrashMeansDamage(const CrashMeansDamage&) = delete;
+  CrashMeansDamage& operator=(const CrashMeansDamage&) = delete;
+  ~CrashMeansDamage() {
+    for (const auto& [signal, earlier] : earlier_) sigaction(signal, &earlier, nullptr);
+  }
 
-Preamble read_preamble(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  Preamble preamble;
-  std::string word;
-  if (!(file >> word >> preamble.version) || word != "$MeshFormat") {
-    throw InputError("it does not start with $MeshFormat, as Gmsh's versions 2.2 and 4.1 do");
-  }
-  while (file >> word && word != "$PhysicalNames" && word != "$Nodes" && word != "$Entities") {
-  }
-  std::size_t count = 0;
-  if (word == "$PhysicalNames") file >> count;
-  for (std::pair<int, int> key; count-- > 0 && file >> key.first >> key.second;) {
-    file >> std::quoted(word, '"', '\0');
-    if (!word.empty()) preamble.names[key] = word;
-  }
-  return preamble;
-}
+ private:
+  static inline std::string message;
+  std::map<int, struct sigaction> earlier_{{SIGSEGV, {}}, {SIGBUS, {}}, {SIGABRT, {}}};
+};
 
 Nodes entries_of(const IsHandle& set) {
   PetscInt size = 0;
@@ -59,6 +63,7 @@ Nodes entries_of(const IsHandle& set) {
 class Plex {
  public:
   explicit Plex(const std::filesystem::path& path) {
+    const CrashMeansDamage guard(path);
     check(DMPlexCreateGmshFromFile(PETSC_COMM_SELF, path.c_str(), PETSC_TRUE, dm_.out()));
     check(DMPlexGetDepthStratum(dm_.get(), 0, &first_vertex_, &end_of_vertices_));
     check(DMGetDimension(dm_.get(), &dimension_));
@@ -264,7 +269,9 @@ void refuse_degenerate_cells(const Mesh& mesh) {
 
 Mesh read_gmsh(const std::filesystem::path& path) {
   try {
-    const Preamble preamble = read_preamble(path);
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw InputError(std::strerror(errno));
+    const Preamble preamble = read_preamble(file);
     // Before version 4, an element's later tags are not physical ones.
     const Session session(
         std::format("-dm_plex_gmsh_spacedim 3 -dm_plex_gmsh_periodic 0 -dm_plex_gmsh_highorder 0 "

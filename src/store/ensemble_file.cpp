@@ -37,6 +37,12 @@ EnsembleFile::EnsembleFile(std::filesystem::path path) : path_(std::move(path)) 
   require_output_name(path_);
 }
 
+double EnsembleFile::memory(std::size_t samples, std::size_t outputs) const {
+  return is_hdf5_name(path_)
+             ? 0
+             : static_cast<double>(samples) * static_cast<double>(8 * outputs + 128);
+}
+
 void EnsembleFile::write(const Places& places, const Rows& solutions, const Rows& parameters,
                          const Record& extra) const {
   if (is_hdf5_name(path_)) {

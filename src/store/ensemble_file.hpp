@@ -31,6 +31,9 @@ class EnsembleFile {
   void write(const Places& places, const Rows& solutions, const Rows& parameters,
              const Record& extra) const;
 
+  /// The bytes that writing holds.
+  double memory(std::size_t samples, std::size_t outputs) const;
+
  private:
   std::filesystem::path path_;
 };

@@ -59,7 +59,7 @@ TEST(Case, OverridesReachIntoTablesOrReplaceThem) {
   EXPECT_EQ(dirichlet({"problem.dirichlet={top=2}", "problem.dirichlet.top=3"}),
             "problem.dirichlet.top = 3\n");
   EXPECT_EQ(read_case(minimal(), "c.toml", {"problem.coefficient.distribution.min=0.1"})
-                .problem.distributions[0]
+                .problem.inputs.laws()[0]
                 .lowest,
             0.1);
   EXPECT_THAT(read_case(minimal(), "c.toml", {"generator.beta-vae.loss=ssmd"}).resolved,

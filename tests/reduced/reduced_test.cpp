@@ -6,6 +6,7 @@
 #include "reduced/gaussian_process.hpp"
 #include "reduced/minimal_residual.hpp"
 #include "reduced/pencil.hpp"
+#include "reduced/polynomial_chaos.hpp"
 #include "support/random.hpp"
 
 namespace ensgen::reduced {
@@ -176,6 +177,25 @@ TEST(GaussianProcess, LearnsAnObliqueRidgeAndSurvivesSaving) {
   const auto loaded = make_generator(GaussianProcessOptions{}, conditions_of(3));
   loaded->load(generator->save());
   EXPECT_EQ(loaded->sample(50, Seed(1)), generator->predict(fresh));
+}
+
+TEST(PolynomialChaos, FindsASparsePolynomialFromFewerSolvesThanCandidates) {
+  const auto polynomial = [](const Matrix<double>& x) {
+    Matrix<double> values(x.rows(), 2);
+    for (std::size_t i = 0; i < x.rows(); ++i) {
+      values.set_row(i, std::vector{3 + x(i, 0) * x(i, 4) * x(i, 4), 1e3 * std::pow(x(i, 7), 3)});
+    }
+    return values;
+  };
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    const Matrix<double> points = random_matrix(100, 8, 10 + seed);
+    const auto generator = make_generator(PolynomialChaosOptions{}, conditions_of(8));
+    generator->fit({points, polynomial(points)}, Seed(1), no_tick);
+    const auto loaded = make_generator(PolynomialChaosOptions{}, conditions_of(8));
+    loaded->load(generator->save());
+    const Matrix<double> fresh = plus(Matrix<double>(50, 8), 0.5, random_matrix(50, 8, seed));
+    EXPECT_LT(largest_difference(loaded->predict(fresh), polynomial(fresh)), 1e-7) << seed;
+  }
 }
 
 }  // namespace

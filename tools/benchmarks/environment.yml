@@ -15,5 +15,7 @@ dependencies:
   - time
   - pip
   - pip:
+      - meshio
       - pymor
+      - umbridge
       - openturns # conda-forge's build does not go with this MKL.

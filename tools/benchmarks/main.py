@@ -17,6 +17,8 @@ NAMES = [
     "models",
     "tune",
     "residual",
+    "meshes",
+    "external",
 ]
 
 

@@ -14,6 +14,7 @@ if [[ ${ENSGEN_CUDA:-0} == 1 ]]; then
 fi
 home=${ENSGEN_HOME:-$home}
 build=$home/build
+cmake_options=()
 cores=$(env -u OMP_NUM_THREADS nproc)
 
 # Runs a command while no other script of this checkout installs or builds.
@@ -68,7 +69,7 @@ build_targets() {
       -DCMAKE_CUDA_COMPILER="$home/env/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$home/env/bin/g++" \
       -DCUDA_TOOLKIT_ROOT_DIR="$home/env/targets/x86_64-linux" --no-warn-unused-cli \
       -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
-      >"$home/configure.log" 2>&1; then
+      "${cmake_options[@]}" >"$home/configure.log" 2>&1; then
       cat "$home/configure.log"
       return 1
     fi
