@@ -52,6 +52,11 @@ store::Table errors_table(const Case& spec, const StudyErrors& errors) {
 
 void write_study(store::Hdf5Writer& file, const StudyWork& work, const StudyErrors& errors) {
   file.write("samples", errors.samples);
+  const SolveSet first = work.solves(sampling::Design::random, 1);
+  file.write(
+      "samples",
+      Record{{"solved",
+              first.dataset(std::min<std::size_t>(3, work.study().sizes.back())).solutions}});
   if (!work.study().quantities.empty()) {
     file.write("reference", store::Table{store::column_of("quantity_names", work.study().quantities,
                                                           &QuantityCase::name)});

@@ -17,6 +17,19 @@ void spread(std::vector<double>& load, const Mesh& mesh, std::span<const int> co
   for (const int node : corners) load[node] += density * share;
 }
 
+std::vector<int> free_nodes_of(const Equation& equation) {
+  const Matrix<double>& points = equation.mesh.coordinates;
+  std::vector<int> nodes;
+  for (int node = 0; std::cmp_less(node, points.rows()); ++node) {
+    if (!equation.forcings.front().fixed.contains(node)) nodes.push_back(node);
+  }
+  const Box box = bounding_box(points);
+  std::size_t axis = points.columns() - 1;
+  while (axis > 0 && box.high[axis] - box.low[axis] < box.extent()) --axis;
+  std::ranges::stable_sort(nodes, {}, [&](int node) { return points(node, axis); });
+  return nodes;
+}
+
 void add_lift(System& system, const Equation& equation, int node, Term term) {
   for (const Forcing& forcing : equation.forcings) {
     if (const auto value = forcing.fixed.find(node); value != forcing.fixed.end()) {
@@ -48,14 +61,14 @@ std::vector<double> Equation::amplitudes(std::span<const double> parameters) con
 System assemble(const Equation& equation) {
   const Mesh& mesh = equation.mesh;
   const std::size_t corners = mesh.cells.columns();
-  System system{.dimension = mesh.dimension()};
-  std::vector<int> unknown(mesh.coordinates.rows(), -1);
-  for (int node = 0; std::cmp_less(node, unknown.size()); ++node) {
-    if (equation.forcings.front().fixed.contains(node)) continue;
-    unknown[node] = narrow<int>(system.free_nodes.size());
-    system.free_nodes.push_back(node);
-  }
+  System system{.dimension = mesh.dimension(), .free_nodes = free_nodes_of(equation)};
   const std::size_t size = system.free_nodes.size();
+  system.points = Matrix<double>(size, mesh.dimension());
+  std::vector<int> unknown(mesh.coordinates.rows(), -1);
+  for (int i = 0; const int node : system.free_nodes) {
+    system.points.set_row(i, mesh.coordinates.row(node));
+    unknown[node] = i++;
+  }
   system.loads = Matrix<double>(size, equation.forcings.size());
   for (std::size_t k = 0; k < equation.forcings.size(); ++k) {
     for (std::size_t i = 0; i < size; ++i) {

@@ -46,10 +46,11 @@ struct Term {
 /// linear in D, so the mesh is visited once and every later assembly is a pass over the terms.
 struct System {
   std::size_t dimension = 0;
-  std::vector<int> free_nodes;
-  std::vector<Term> matrix;  // as `merged` leaves them
-  std::vector<Term> lift;    // with a column for each forcing
-  Matrix<double> loads;      // likewise
+  std::vector<int> free_nodes;  // in order along the mesh, which suits caches and sweeps
+  Matrix<double> points;        // where they lie
+  std::vector<Term> matrix;     // as `merged` leaves them
+  std::vector<Term> lift;       // with a column for each forcing
+  Matrix<double> loads;         // likewise
 };
 
 /// Throws InputError for a cell without volume.

@@ -1,7 +1,6 @@
 #include "fem/condensation.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <utility>
 
 #include "core/error.hpp"
@@ -10,9 +9,7 @@ namespace ensgen::fem {
 namespace {
 
 PcHandle cholesky_of(const Operator& matrix, bool supernodal) {
-  PcHandle pc;
-  check(PCCreate(PETSC_COMM_SELF, pc.out()));
-  check(PCSetOperators(pc.get(), matrix.mat(), matrix.mat()));
+  PcHandle pc = preconditioner_of(matrix.mat());
   use_cholesky(pc.get(), supernodal);
   return pc;
 }
@@ -117,7 +114,7 @@ void Condensation::factorise(std::span<const double> coefficients) {
   check(PCSetUp(schur_factor_.get()));
 }
 
-void Condensation::apply(const double* right, double* solution) {
+void Condensation::solve(const double* right, double* solution) {
   for (std::size_t i = 0; i < inner_right_.size(); ++i) {
     inner_right_[i] = right[parts_.interior[i]] / coefficients_[parts_.owner[i]];
   }
@@ -143,26 +140,14 @@ void Condensation::apply(const double* right, double* solution) {
   }
 }
 
-void Condensation::install(PC pc) {
-  const auto shell_apply = [](PC shell, Vec right, Vec solution) noexcept -> PetscErrorCode {
-    try {
-      Condensation* self = nullptr;
-      const double* in = nullptr;
-      double* out = nullptr;
-      check(PCShellGetContext(shell, static_cast<void*>(&self)));
-      check(VecGetArrayRead(right, &in));
-      check(VecGetArrayWrite(solution, &out));
-      self->apply(in, out);
-      check(VecRestoreArrayRead(right, &in));
-      return VecRestoreArrayWrite(solution, &out);
-    } catch (const std::exception&) {
-      return PETSC_ERR_LIB;  // PETSc still holds the message.
-    }
-  };
-  check(PCSetType(pc, PCSHELL));
-  check(PCShellSetName(pc, "static condensation"));
-  check(PCShellSetContext(pc, this));
-  check(PCShellSetApply(pc, shell_apply));
+void Condensation::apply(Vec right, Vec solution) {
+  const double* in = nullptr;
+  double* out = nullptr;
+  check(VecGetArrayRead(right, &in));
+  check(VecGetArrayWrite(solution, &out));
+  solve(in, out);
+  check(VecRestoreArrayRead(right, &in));
+  check(VecRestoreArrayWrite(solution, &out));
 }
 
 }  // namespace ensgen::fem

@@ -41,19 +41,17 @@ struct Partition {
 /// once. Eliminating them leaves the Schur complement S(D) = Σ D_k S_k on the interface. A solve
 /// then costs a factorisation of that small matrix and two sweeps through the fixed factors.
 /// Computing the S_k costs one sweep for each unknown on the longest border.
-class Condensation {
+class Condensation final : public Shell {
  public:
   /// Neither the interior nor the interface may be empty.
   explicit Condensation(Partition partition);
 
-  void factorise(std::span<const double> coefficients);
-
-  /// Makes `pc` apply A(D)⁻¹ for the coefficients last factorised. It keeps a pointer to this.
-  void install(PC pc);
+  void factorise(std::span<const double> coefficients) override;
 
  private:
   std::vector<Term> schur_terms();
-  void apply(const double* right, double* solution);
+  void apply(Vec right, Vec solution) override;
+  void solve(const double* right, double* solution);
 
   Partition parts_;
   std::vector<double> coefficients_;

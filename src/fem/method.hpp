@@ -11,6 +11,7 @@ enum class Method : std::uint8_t {
   supernodal,    // CHOLMOD
   condensation,  // see Condensation
   multigrid,     // conjugate gradients with algebraic multigrid
+  deflation,     // conjugate gradients; see Deflation
 };
 
 struct SolverOptions {

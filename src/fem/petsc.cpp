@@ -72,6 +72,30 @@ Vec SharedVector::vec() {
   return vec_.get();
 }
 
+void Shell::install(PC pc, const char* name) {
+  const auto shell_apply = [](PC shell, Vec right, Vec solution) noexcept -> PetscErrorCode {
+    try {
+      Shell* self = nullptr;
+      check(PCShellGetContext(shell, static_cast<void*>(&self)));
+      self->apply(right, solution);
+      return PETSC_SUCCESS;
+    } catch (const std::exception&) {
+      return PETSC_ERR_LIB;  // PETSc still holds the message.
+    }
+  };
+  check(PCSetType(pc, PCSHELL));
+  check(PCShellSetName(pc, name));
+  check(PCShellSetContext(pc, this));
+  check(PCShellSetApply(pc, shell_apply));
+}
+
+PcHandle preconditioner_of(Mat matrix) {
+  PcHandle pc;
+  check(PCCreate(PETSC_COMM_SELF, pc.out()));
+  check(PCSetOperators(pc.get(), matrix, matrix));
+  return pc;
+}
+
 void use_cholesky(PC pc, bool supernodal) {
   check(PCSetType(pc, PCCHOLESKY));
   check(PCFactorSetZeroPivot(pc, 0));  // Absolute, so it would mistake a small D for singular.

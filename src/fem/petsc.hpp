@@ -11,6 +11,7 @@
 namespace ensgen::fem {
 
 using MatHandle = Handle<Mat, MatDestroy>;
+using VecHandle = Handle<Vec, VecDestroy>;
 using PcHandle = Handle<PC, PCDestroy>;
 using KspHandle = Handle<KSP, KSPDestroy>;
 
@@ -31,8 +32,26 @@ class SharedVector {
 
  private:
   std::vector<double> values_;
-  Handle<Vec, VecDestroy> vec_;
+  VecHandle vec_;
 };
+
+/// A preconditioner of our own.
+class Shell {
+ public:
+  virtual ~Shell() = default;
+
+  /// Follows each assembly of the matrix.
+  virtual void factorise(std::span<const double> coefficients) = 0;
+
+  /// Makes `pc` apply it. That keeps a pointer to this.
+  void install(PC pc, const char* name);
+
+ private:
+  virtual void apply(Vec right, Vec solution) = 0;
+};
+
+/// Without a type as yet.
+PcHandle preconditioner_of(Mat matrix);
 
 /// Makes `pc` a Cholesky factorisation, whose symbolic part is computed once. Supernodes pay off
 /// on large matrices, and are used where PETSc has CHOLMOD.

@@ -9,6 +9,8 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "fem/condensation.hpp"
+#include "fem/deflation.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -25,8 +27,9 @@ double supernodal_seconds(double n, std::size_t dimension) {
   return dimension == 2 ? 2e-7 * n + 1.4e-9 * n * std::sqrt(n) : 7e-7 * n + 1.1e-10 * n * n;
 }
 
-double multigrid_seconds(double n, std::size_t dimension) {
-  return (dimension == 2 ? 1.2e-6 : 3.5e-6) * n + 1e-4;
+std::pair<double, Method> iterative_seconds(double n, std::size_t dimension) {
+  return dimension == 2 ? std::pair(1.2e-6 * n + 1e-4, Method::multigrid)
+                        : std::pair(1.3e-6 * n + 1e-3, Method::deflation);
 }
 
 /// With the set-up spread over the planned solves.
@@ -51,7 +54,7 @@ std::pair<double, Method> best_plain_method(std::size_t unknowns, std::size_t di
   const auto n = static_cast<double>(unknowns);
   return std::min({std::pair(cholesky_seconds(n, dimension), Method::cholesky),
                    std::pair(supernodal_seconds(n, dimension), Method::supernodal),
-                   std::pair(multigrid_seconds(n, dimension), Method::multigrid)});
+                   iterative_seconds(n, dimension)});
 }
 
 bool user_configures_preconditioner() {
@@ -118,21 +121,23 @@ void Solver::choose_method(const System& system, const SolverOptions& options) {
     if (!parts.interior.empty() && !parts.interface.empty() &&
         (!automatic ||
          condensation_seconds(parts, system.dimension, options.planned_solves) < seconds)) {
-      condensation_ = std::make_unique<Condensation>(std::move(parts));
+      shell_ = std::make_unique<Condensation>(std::move(parts));
+      method = Method::condensation;
     }
   }
 
   PC pc = preconditioner();
-  const bool multigrid = !condensation_ && method == Method::multigrid;
-  if (condensation_) {
-    condensation_->install(pc);
-  } else if (multigrid) {
+  if (overridden && method == Method::deflation) method = Method::multigrid;
+  if (method == Method::deflation) shell_ = std::make_unique<Deflation>(system, matrix_.mat());
+  if (shell_) {
+    shell_->install(pc, method == Method::deflation ? "deflation" : "static condensation");
+  } else if (method == Method::multigrid) {
     check(PCSetType(pc, PetscDefined(HAVE_HYPRE) ? PCHYPRE : PCGAMG));
   } else {
     use_cholesky(pc, method == Method::supernodal);
   }
   // The user's preconditioner need not be exact, so it gets an iteration around it.
-  check(KSPSetType(ksp_.get(), multigrid || overridden ? KSPCG : KSPPREONLY));
+  check(KSPSetType(ksp_.get(), method >= Method::multigrid || overridden ? KSPCG : KSPPREONLY));
 }
 
 std::span<const double> Solver::solve(std::span<const double> coefficients,
@@ -150,7 +155,7 @@ std::span<const double> Solver::solve(std::span<const double> coefficients,
   }
 
   matrix_.assemble(coefficients_);
-  if (condensation_) condensation_->factorise(coefficients_);
+  if (shell_) shell_->factorise(coefficients_);
   check(KSPSolve(ksp_.get(), right_.vec(), solution_.vec()));
   verify();
   if (largest > 1e6 * smallest) verify_rounding();

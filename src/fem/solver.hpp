@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "fem/assembly.hpp"
-#include "fem/condensation.hpp"
 #include "fem/method.hpp"
 #include "fem/operator.hpp"
 #include "fem/petsc.hpp"
@@ -41,7 +40,7 @@ class Solver {
   SharedVector solution_;
   SharedVector scratch_;
   SharedVector diagonal_;
-  std::unique_ptr<Condensation> condensation_;
+  std::unique_ptr<Shell> shell_;
   KspHandle ksp_;
   double tolerance_ = 0;
 };

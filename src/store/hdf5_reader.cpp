@@ -56,7 +56,12 @@ bool Hdf5Reader::has(const std::string& path) const {
 }
 
 std::vector<std::string> Hdf5Reader::texts(const std::string& dataset) const {
-  return guarded([&] { return file_->getDataSet(dataset).read<std::vector<std::string>>(); });
+  return guarded([&] {
+    const HighFive::DataSet source = file_->getDataSet(dataset);
+    std::vector<std::string> all;
+    if (source.getElementCount() > 0) source.read(all);
+    return all;
+  });
 }
 
 std::vector<std::string> Hdf5Reader::members(const std::string& group) const {

@@ -51,7 +51,8 @@ class EveryMethod : public ::testing::TestWithParam<Method> {
 
 INSTANTIATE_TEST_SUITE_P(Diffusion, EveryMethod,
                          ::testing::Values(Method::automatic, Method::cholesky, Method::supernodal,
-                                           Method::condensation, Method::multigrid));
+                                           Method::condensation, Method::multigrid,
+                                           Method::deflation));
 
 TEST_P(EveryMethod, MatchesDolfinx) {
   expect_dolfinx("blocks2x2-cells21", 21, 2);

@@ -186,6 +186,6 @@ def run() -> None:
     with one_core(), tempfile.TemporaryDirectory() as name:
         folder, two = Path(name), ["inner", "outer"]
         compare("A disc in a square", gmsh_peer(folder, DISC, 2, 0.02), two, folder, False)
-        compare("A ball in a cube", gmsh_peer(folder, BALL, 3, 0.0198), two, folder, True)
+        compare("A ball in a cube", gmsh_peer(folder, BALL, 3, 0.0194), two, folder, True)
         blocks = [f"D{i + 1}" for i in range(27)]
         compare("The built-in cube", cube_peer(folder, 46), blocks, folder, True)
