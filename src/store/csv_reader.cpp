@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "store/csv_cells.hpp"
+#include "store/number_style.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -103,14 +104,23 @@ NumberTable read_columns(std::string_view text, const std::string& file,
 
 NumberTable read_all_columns(std::string_view text, const std::string& file,
                              const std::vector<std::string>& names) {
-  const std::set<std::string> labels{"",         "id",     "index",     "row",       "run",
-                                     "case",     "no",     "no.",       "sample",    "eval-id",
-                                     "%eval-id", "run-id", "sample-id", "interface", "unnamed: 0"};
+  const std::set<std::string> labels{"",       "id",        "index",     "row",       "run",
+                                     "case",   "no.",       "sample",    "eval-id",   "%eval-id",
+                                     "run-id", "sample-id", "interface", "unnamed: 0"};
   Header header = find_header(text, file, names);
   const std::set<std::size_t> named(header.columns.begin(), header.columns.end());
+  std::set<std::size_t> numeric;
+  Splitter rows = header.rest;
+  for (Cells cells; numeric.size() < header.cells.size() && rows.next(cells);) {
+    for (std::size_t i = 0; i < cells.size() && !is_comment(cells); ++i) {
+      if (!numeric.contains(i) && (read_number(cells[i], '.') || read_number(cells[i], ',')))
+        numeric.insert(i);
+    }
+  }
   std::vector<std::string> others;
   for (std::size_t i = 0; i < header.cells.size(); ++i) {
-    if (named.contains(i) || labels.contains(column_name(header.cells[i]))) continue;
+    if (named.contains(i) || !numeric.contains(i) || labels.contains(column_name(header.cells[i])))
+      continue;
     header.columns.push_back(i);
     others.emplace_back(header.cells[i]);
   }

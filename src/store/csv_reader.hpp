@@ -24,7 +24,7 @@ struct NumberTable {
 NumberTable read_columns(std::string_view text, const std::string& file,
                          const std::vector<std::string>& names);
 
-/// Likewise, and then every other column too, but for labels of the rows such as `id` or `run`.
+/// Likewise, and then every other column that holds a number, but for labels such as `id` or `run`.
 NumberTable read_all_columns(std::string_view text, const std::string& file,
                              const std::vector<std::string>& names);
 

@@ -72,13 +72,13 @@ echo "$a" >"$2")",
 
   /// y = a + 2 b², at random points or on a grid, as a spreadsheet saves it.
   void write_snapshots(bool sweep) const {
-    std::string table = "Results;;;;\n\nRun;C;b;A;y [m]\n";
+    std::string table = "Results;;;;\n\nRun;C;b;A;y [m];Remarks\n";
     for (std::size_t i = 0; i < 216; ++i) {
       const auto at = [&](std::size_t stride) {
         return sweep ? static_cast<double>(i / stride % 6) / 5
                      : unit_interval(Seed(i).child(stride).bits());
       };
-      table += std::format("{};{:.9f};{:.9f};{:.9f};{:.9f}\n", i, at(36), at(6), at(1),
+      table += std::format("{};{:.9f};{:.9f};{:.9f};{:.9f};fine\n", i, at(36), at(6), at(1),
                            at(1) + 2 * at(6) * at(6));
     }
     std::ranges::replace(table, '.', ',');
