@@ -125,7 +125,9 @@ class Projection final : public LinearOperator {
                                     .regions = patches_.of_cell,
                                     .forcings = {{.load = equation_->forcings.front().load}}});
     strips_.resize(patches_.count);
-    for (const auto& [row, column, patch, weight] : system.matrix) {
+    for (const auto& [i, j, patch, weight] : system.matrix) {
+      const int row = system.free_nodes[i];
+      const int column = system.free_nodes[j];
       if (row == column && penalties_.contains(row)) penalties_[row] += weight;
       std::vector<Strip>& strips = strips_[patch];
       if (strips.empty() || strips.back().nodes.back() != row) {
