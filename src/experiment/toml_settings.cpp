@@ -285,6 +285,14 @@ class TomlSettings final : public Settings {
 };
 
 toml::table parse(std::string_view text, const std::string& file) {
+  // toml++ limits the nesting of values, but would overflow the stack on that of a dotted key.
+  constexpr std::size_t deepest = 1000;
+  for (std::size_t dots = 0; const char letter : text) {
+    if (letter == '\n' || letter == ',') dots = 0;
+    if (letter == '.' && ++dots > deepest) {
+      throw InputError(std::format("{}: a key is nested beyond the limit of {}", file, deepest));
+    }
+  }
   try {
     return toml::parse(text, file);
   } catch (const toml::parse_error& error) {
