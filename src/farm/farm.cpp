@@ -108,7 +108,7 @@ class Farm::State {
     if (!failure_) failure_ = std::move(error);
   }
   void heed_stop_signal() {
-    stopping_ = stopping_ || take_stop_signal();
+    stopping_ = stopping_ || stop_signal_came();
     if (stopping_ && (assigned_ > 0 || !schedule_.empty()))
       fail(std::make_exception_ptr(Stopped()));
   }
@@ -162,6 +162,8 @@ class Farm::State {
     Report& report = arrival.report;
     update([&] {
       if (report.state == finished) Schedule::observe(assignment.batch, assignment.seconds);
+      // Unless something failed before, the rank cancelled it on the signal.
+      if (report.state == cancelled) fail(std::make_exception_ptr(Stopped()));
       if (report.state == refused) fail(std::make_exception_ptr(InputError(report.error)));
       if (report.state == Report::State::failed) {
         fail(std::make_exception_ptr(std::runtime_error(report.error)));

@@ -12,7 +12,7 @@ namespace ensgen::farm {
 
 /// A worker gets one briefing, then batches one at a time, and at last its dismissal. It answers
 /// each batch with reports, and may be told to cancel it. A shared request may precede a batch.
-/// At any time, a worker may pass on a signal to stop.
+/// A worker that gets the signal to stop cancels its own batch, and passes the signal on.
 enum class Tag : std::uint8_t { briefing, shared, batch, cancel, dismissal, report, stop };
 
 struct Task {

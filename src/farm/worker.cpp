@@ -49,10 +49,13 @@ class Reporter {
   void observe(double fraction, Checkpoint& checkpoint, const std::string& name,
                const Tick::Snapshot& snapshot) {
     if (cancelled_) throw Cancelled();
-    const bool saves = snapshot && checkpoint.is_due();
-    if (!saves && since_report_.seconds() < report_interval) return;
+    // At once, since the signal may also have killed a solver, which must not count as its failure.
+    cancelled_ = stop_signal_came();
+    const bool saves = !cancelled_ && snapshot && checkpoint.is_due();
     if (saves) report_.checkpoint = checkpoint.renew(name, snapshot());
-    cancelled_ = !send(fraction);
+    if (saves || (!cancelled_ && since_report_.seconds() >= report_interval)) {
+      cancelled_ = !send(fraction);
+    }
     if (!cancelled_) return;
     if (snapshot && !saves) report_.checkpoint = checkpoint.renew(name, snapshot());
     throw Cancelled();
@@ -73,35 +76,44 @@ class Reporter {
   bool cancelled_ = false;
 };
 
-void pass_on_stop_signal(Mailbox& mailbox) {
-  if (!take_stop_signal()) return;
-  mailbox.send(master, Tag::stop);
-  mailbox.flush();
-}
-
-Message next_message(Mailbox& mailbox) {
-  while (true) {
-    pass_on_stop_signal(mailbox);
-    if (std::optional<Message> message = mailbox.try_receive()) return std::move(*message);
-    mailbox.nap();
+/// A worker's line to the master, which hears of a signal to stop before anything else.
+class Line {
+ public:
+  Message receive() {
+    while (true) {
+      pass_on_signal();
+      if (std::optional<Message> message = mailbox_.try_receive()) return std::move(*message);
+      mailbox_.nap();
+    }
   }
-}
+
+  bool deliver(const Report& report) {
+    pass_on_signal();
+    mailbox_.send(master, Tag::report, pack(report));
+    // Answers must be safe with the master before work goes on. Progress alone leaves at once.
+    mailbox_.flush();
+    // While a batch runs, the only message that can come is its cancellation.
+    return report.state != Report::State::working || !mailbox_.try_receive();
+  }
+
+ private:
+  void pass_on_signal() {
+    if (!stop_signal_came() || std::exchange(passed_on_, true)) return;
+    mailbox_.send(master, Tag::stop);
+    mailbox_.flush();
+  }
+
+  Mailbox mailbox_;
+  bool passed_on_ = false;
+};
 
 void serve_until_dismissed(const MakeWork& make_work) {
-  Mailbox mailbox;
-  Message message = next_message(mailbox);
+  Line line;
+  Message message = line.receive();
   if (message.tag != Tag::briefing) return;
   Worker worker(make_work, std::move(message.bytes));
 
-  const Worker::Deliver deliver = [&](const Report& report) {
-    pass_on_stop_signal(mailbox);
-    mailbox.send(master, Tag::report, pack(report));
-    // Answers must be safe with the master before work goes on. Progress alone leaves at once.
-    mailbox.flush();
-    // While a batch runs, the only message that can come is its cancellation.
-    return report.state != Report::State::working || !mailbox.try_receive();
-  };
-  while ((message = next_message(mailbox)).tag != Tag::dismissal) {
+  while ((message = line.receive()).tag != Tag::dismissal) {
     if (message.tag == Tag::shared) {
       worker.share(std::make_shared<const Bytes>(std::move(message.bytes)));
       continue;
@@ -109,7 +121,7 @@ void serve_until_dismissed(const MakeWork& make_work) {
     if (message.tag != Tag::batch) continue;  // The cancellation of a batch that had just ended.
     const std::vector<Task> batch = unpack_batch(message.bytes);
     Bytes().swap(message.bytes);
-    worker.run(batch, deliver);
+    worker.run(batch, [&](const Report& report) { return line.deliver(report); });
   }
 }
 

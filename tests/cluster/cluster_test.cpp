@@ -58,11 +58,14 @@ class Cluster : public ::testing::Test {
     EXPECT_EQ(journal_size("killed"), journal_size("unbroken")) << "a task was saved twice";
   }
 
+  std::filesystem::path checkpoint(const std::string& folder) const {
+    return std::filesystem::directory_iterator(scratch / folder + "/journal.ensgen.checkpoints")
+        ->path();
+  }
+
   /// Of the only training in the folder's only checkpoint.
   std::int64_t steps_saved(const std::string& folder) const {
-    const std::filesystem::directory_iterator files(scratch / folder +
-                                                    "/journal.ensgen.checkpoints");
-    const Bytes entry = store::read_text(files->path());
+    const Bytes entry = store::read_text(checkpoint(folder));
     const auto key_size = ByteReader(std::string_view(entry).substr(4)).number<std::uint32_t>();
     const Record states = decode(std::string_view(entry).substr(24 + key_size));
     return field<std::int64_t>(decode(std::get<Bytes>(states.begin()->second)), "steps");
@@ -88,13 +91,15 @@ TEST_F(Cluster, AnEndlessTrainingShowsItsStatusKeepsOthersOutAndGoesOnAfterEachS
   EXPECT_THAT(read("run/status.json"), HasSubstr(R"("state": "stopped")"));
   const std::int64_t steps = steps_saved("run");
   const std::uintmax_t size = journal_size("run");
+  const auto saved = last_write_time(checkpoint("run"));
 
   // The first line of progress comes long before a fresh training would get that far.
   const Process second(endless, 0);
   wait_for(second, [&] { return occurrences(second.error_so_far(), " left") > 0; });
   second.signal(SIGUSR1);
   expect_stop(second.wait());
-  EXPECT_GT(steps_saved("run"), steps);
+  EXPECT_TRUE(last_write_time(checkpoint("run")) > saved);
+  EXPECT_GE(steps_saved("run"), steps);
   EXPECT_EQ(journal_size("run"), size);
 }
 

@@ -290,10 +290,15 @@ TEST(Farm, ASignalToAnyRankStopsAllAndTheirStatesComeBack) {
     if (const Record first = tick.resumed("first"); !first.empty())
       return field<Bytes>(first, "by");
     const Bytes name = meet(folder, tick);
-    if (world().rank() == signalled) kill(getpid(), SIGUSR1);
+    const Tick::Snapshot state = [&] { return Record{{"by", name}}; };
     try {
+      if (world().rank() == signalled) {
+        kill(getpid(), SIGUSR1);
+        tick(0.5, "first", state);
+        return "the very next tick must throw";
+      }
       while (true) {
-        tick(0.5, "first", [&] { return Record{{"by", name}}; });
+        tick(0.5, "first", state);
         pause_briefly();
       }
     } catch (const std::exception&) {
@@ -313,6 +318,8 @@ TEST(Farm, ASignalToAnyRankStopsAllAndTheirStatesComeBack) {
       farm.submit(job);
       EXPECT_THROW(farm.run(), Stopped);
     });
+    std::signal(SIGUSR1, SIG_IGN);  // This discards the pending one.
+    std::signal(SIGUSR1, SIG_DFL);
     on_farm(always(work), [&](Farm& farm) {
       std::set<Bytes> names;
       farm.submit({.count = kept.size(),
