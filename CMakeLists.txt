@@ -27,8 +27,10 @@ foreach(folder core algebra sampling statistics fem reduced transport tuning neu
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(drivers)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()
+  add_subdirectory(examples/linked)
   add_subdirectory(tests)
 endif()

@@ -1,25 +1,27 @@
-add_library(ensgen_command_line STATIC command_line.cpp)
+add_library(ensgen_command_line STATIC command_line.cpp launch.cpp)
 target_link_libraries(ensgen_command_line PUBLIC ensgen::core PRIVATE Boost::program_options)
 target_compile_definitions(ensgen_command_line PRIVATE ENSGEN_VERSION="${PROJECT_VERSION}")
+
+add_library(ensgen_library SHARED run.cpp)
+add_library(ensgen::ensgen ALIAS ensgen_library)
+target_link_libraries(ensgen_library PRIVATE ensgen::experiment ensgen_command_line)
+target_compile_features(ensgen_library PUBLIC cxx_std_20)
+target_include_directories(ensgen_library PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src>")
+set_target_properties(ensgen_library PROPERTIES OUTPUT_NAME ensgen EXPORT_NAME ensgen
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 add_executable(ensgen ensgen.cpp)
 target_link_libraries(ensgen PRIVATE ensgen_command_line)
 
-add_library(ensgen_farmed STATIC farmed.cpp)
-target_link_libraries(ensgen_farmed PUBLIC ensgen::experiment PRIVATE ensgen_command_line)
+add_custom_target(programs DEPENDS ensgen ensgen-neural)
+function(ensgen_program name)
+  add_executable(ensgen-${name} ${name}.cpp)
+  target_link_libraries(ensgen-${name} PRIVATE ${ARGN})
+  add_dependencies(programs ensgen-${name})
+endfunction()
 
-add_executable(ensgen-w1 w1.cpp)
-target_link_libraries(ensgen-w1 PRIVATE ensgen::w1 ensgen_command_line)
-
-add_executable(ensgen-init init.cpp)
-target_link_libraries(ensgen-init PRIVATE ensgen_command_line)
-
-add_executable(ensgen-report report.cpp)
-target_link_libraries(ensgen-report PRIVATE ensgen::report ensgen_command_line)
-
-add_custom_target(programs DEPENDS ensgen ensgen-init ensgen-neural ensgen-report ensgen-w1)
-foreach(command check estimate generate residual solve study tune)
-  add_executable(ensgen-${command} ${command}.cpp)
-  target_link_libraries(ensgen-${command} PRIVATE ensgen_farmed)
-  add_dependencies(programs ensgen-${command})
-endforeach()
+ensgen_program(farm ensgen::ensgen)
+ensgen_program(init ensgen_command_line)
+ensgen_program(report ensgen::report ensgen_command_line)
+ensgen_program(w1 ensgen::w1 ensgen_command_line)

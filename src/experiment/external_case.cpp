@@ -39,6 +39,17 @@ Names read_outputs(Settings& problem, std::string_view stem) {
   return names;
 }
 
+/// For a solver that tells their number.
+Names output_names(Settings& problem, std::size_t count) {
+  Names names =
+      problem.has("outputs") ? read_outputs(problem, "output_") : numbered("output_", count);
+  if (names.size() != count || count == 0) {
+    problem.refuse("outputs",
+                   std::format("has {}, but the model gives {} numbers", names.size(), count));
+  }
+  return names;
+}
+
 /// By its name, or its number from 1.
 QuantityReader output_reader(Names names, std::size_t count) {
   return [names = std::move(names), count](Settings& table) {
@@ -56,21 +67,32 @@ std::optional<double> read_timeout(Settings& problem) {
   return problem.real("timeout", required, {.min = 1e-3, .max = 1e9});
 }
 
-/// Each problem gets a solver of its own.
-ProblemCase solver_case(Settings& problem, sampling::Inputs inputs, const Names& outputs,
-                        const std::function<external::Solver()>& make_solver) {
+/// The nodes a side, if these are the nodes of a built-in mesh.
+std::size_t side_of(const Matrix<double>& points) {
+  if (points.columns() < 2) return 0;
+  const auto side = static_cast<std::size_t>(std::lround(
+      std::pow(static_cast<double>(points.rows()), 1 / static_cast<double>(points.columns()))));
+  return side > 1 && fem::unit_box(side - 1, points.columns()).coordinates == points ? side : 0;
+}
+
+/// Each problem gets a solver of its own. Outputs have names unless they have coordinates.
+ProblemCase solver_case(Settings& problem, sampling::Inputs inputs, const Names& names,
+                        const std::function<external::Solver()>& make_solver,
+                        const Matrix<double>& places = {}, double usual_seconds = 0.01) {
   const std::size_t retries = problem.count("retries", 1, {0, 100});
-  const double seconds = problem.real("seconds", 0.01, {.min = 1e-9, .max = 1e9});
-  const auto make = [=, count = outputs.size()](std::size_t) {
-    return external::make_problem({make_solver(), Matrix<double>(count, 0), retries, seconds});
+  const double seconds = problem.real("seconds", usual_seconds, {.min = 0, .max = 1e9});
+  const Matrix<double> coordinates = names.empty() ? places : Matrix<double>(names.size(), 0);
+  const auto make = [=](std::size_t) {
+    return external::make_problem({make_solver(), coordinates, retries, seconds});
   };
   return {
       .source = ProblemCase::Source::solver,
       .make = make,
       .inputs = std::move(inputs),
-      .read_quantity = output_reader(outputs, outputs.size()),
-      .outputs = outputs.size(),
-      .output_names = outputs,
+      .read_quantity = output_reader(names, coordinates.rows()),
+      .outputs = coordinates.rows(),
+      .output_names = names,
+      .side = side_of(coordinates),
       .leaves_out_failures = problem.choice("on_failure", "stop", {"stop", "leave-out"}) != "stop"};
 }
 
@@ -108,14 +130,6 @@ std::uint64_t digest_of_model(const external::Command& command, Settings& proble
   });
   if (script != command.words.end()) add("command", {*script});
   return digest.bits();
-}
-
-/// The nodes a side, if these are the nodes of a built-in mesh.
-std::size_t side_of(const Matrix<double>& points) {
-  if (points.columns() < 2) return 0;
-  const auto side = static_cast<std::size_t>(std::lround(
-      std::pow(static_cast<double>(points.rows()), 1 / static_cast<double>(points.columns()))));
-  return side > 1 && fem::unit_box(side - 1, points.columns()).coordinates == points ? side : 0;
 }
 
 }  // namespace
@@ -177,29 +191,43 @@ ProblemCase read_umbridge(Settings& root, CaseFiles& files) {
     root.refuse("parameter", std::format("has {} entries, but the model takes {} numbers",
                                          inputs.size(), taken));
   }
-  const Names outputs = problem.has("outputs") ? read_outputs(problem, "output_")
-                                               : numbered("output_", model.outputs);
-  if (outputs.size() != model.outputs || outputs.empty()) {
-    problem.refuse("outputs", std::format("has {}, but the model gives {} numbers", outputs.size(),
-                                          model.outputs));
-  }
-  return solver_case(problem, std::move(inputs), outputs,
+  return solver_case(problem, std::move(inputs), output_names(problem, model.outputs),
                      [=] { return make_solver(servers, model); });
 }
 
-external::Solver& linked_solver() {
-  static external::Solver solver;
-  return solver;
+std::function<std::unique_ptr<Problem>()>& linked_problem() {
+  static std::function<std::unique_ptr<Problem>()> make;
+  return make;
 }
 
 ProblemCase read_linked(Settings& root, CaseFiles& files) {
   Settings& problem = root.table("problem");
-  if (!linked_solver() && files.are_at_hand()) {
-    problem.refuse("kind",
-                   "is \"linked\", which is for a program of your own that calls ensgen::run");
-  }
   sampling::Inputs inputs = read_inputs(root, read_parameters(root, true), files);
-  return solver_case(problem, std::move(inputs), read_outputs(problem, "output_"), linked_solver);
+  double seconds = 0;
+  const Record shape = files.content("linked", [&] {
+    if (!linked_problem()) {
+      problem.refuse("kind",
+                     "is \"linked\", which is for a program of your own that calls ensgen::run");
+    }
+    const std::unique_ptr<Problem> own = linked_problem()();
+    seconds = own->solve_seconds();
+    return Record{{"coordinates", own->coordinates()}};
+  });
+  const auto& places = field<Matrix<double>>(shape, "coordinates");
+  if (places.rows() == 0 || places.columns() > 3) {
+    problem.refuse(
+        "kind",
+        "needs a problem whose coordinates have a row for each output, and at most three columns");
+  }
+  const Names names = places.columns() > 0 ? Names() : output_names(problem, places.rows());
+  const auto make_solver = [] {
+    return [own = std::shared_ptr<Problem>()](std::span<const double> values,
+                                              const Evaluation& evaluation) mutable {
+      if (!own) own = linked_problem()();
+      return own->solve(values, evaluation);
+    };
+  };
+  return solver_case(problem, std::move(inputs), names, make_solver, places, seconds);
 }
 
 ProblemCase read_snapshots(Settings& root, CaseFiles& files) {

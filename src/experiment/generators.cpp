@@ -12,11 +12,13 @@
 namespace ensgen::experiment {
 namespace {
 
-/// It lies beside the program, and stays loaded.
+/// It lies beside the library, and stays loaded.
 const neural::Module& neural_module() {
   static const neural::Module* const module = [] {
-    const std::filesystem::path path =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename(ENSGEN_NEURAL_MODULE);
+    static const char marker = 0;
+    Dl_info own{};
+    dladdr(&marker, &own);
+    const auto path = std::filesystem::path(own.dli_fname).replace_filename(ENSGEN_NEURAL_MODULE);
     void* const library = dlopen(path.c_str(), RTLD_LAZY);
     const void* const found = library != nullptr ? dlsym(library, "ensgen_neural_module") : nullptr;
     if (found == nullptr) {

@@ -12,7 +12,6 @@
 #include "core/generator.hpp"
 #include "core/problem.hpp"
 #include "core/settings.hpp"
-#include "external/black_box.hpp"
 #include "fem/mesh.hpp"
 #include "sampling/inputs.hpp"
 
@@ -93,7 +92,7 @@ ProblemCase read_umbridge(Settings& root, CaseFiles& files);
 ProblemCase read_snapshots(Settings& root, CaseFiles& files);
 ProblemCase read_linked(Settings& root, CaseFiles& files);
 
-/// The solver that the kind "linked" calls. A program sets it before it reads a case.
-external::Solver& linked_solver();
+/// What makes the problem of the kind "linked". A program sets it before it reads a case.
+std::function<std::unique_ptr<Problem>()>& linked_problem();
 
 }  // namespace ensgen::experiment

@@ -13,6 +13,8 @@
 // for each y. One row or one column is the unit interval. It depends on f = a - b alone: with
 // -div(μ grad u) = f, it is half the least transport energy ∫ f u + ∫ μ. Nothing is collective.
 
+#pragma GCC visibility push(default)  // It is part of the installed library.
+
 namespace ensgen::transport {
 
 enum class Method : std::uint8_t {
@@ -97,3 +99,5 @@ Matrix<double> difference(Matrix<double> a, const std::string& a_name, Matrix<do
                           const std::string& b_name);
 
 }  // namespace ensgen::transport
+
+#pragma GCC visibility pop

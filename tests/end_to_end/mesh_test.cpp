@@ -145,6 +145,22 @@ TEST_F(Meshes, MistakesAreNamed) {
   refused(plain, "part.msh");
 }
 
+TEST_F(Meshes, AStoredEstimateOpensAndContinues) {
+  std::filesystem::copy(source_file("tests/data/stored-estimate-1"), scratch / "run");
+  const Words columns{"x", "y", "mean", "mean_halfwidth", "std"};
+  const Matrix<double> stored = read_csv(scratch / "run/statistics.csv", columns);
+  expect_success(run({"report", scratch / "run"}));
+  expect_success(run({"generate", scratch / "run", "--count", "2", "--out", scratch / "g.csv"}));
+  EXPECT_EQ(read_csv(scratch / "g.csv", {"x"}).column(0), stored.column(0));
+
+  expect_success(run({"estimate", scratch / "run/case.toml", "--out", scratch / "run", "--set",
+                      std::format("folder='{}'", scratch / ".")}));
+  EXPECT_EQ(summary()["solves_reused"], 8);
+  EXPECT_EQ(summary()["trainings_reused"], 8);
+  EXPECT_THAT(read_csv(scratch / "run/statistics.csv", columns).values(),
+              ::testing::Pointwise(::testing::DoubleNear(1e-12), stored.values()));
+}
+
 TEST_F(Meshes, AConcaveQuadrilateralIsCutAtItsInnerCorner) {
   write_mesh({"0 0 0", "2 1 0", "4 0 0", "2 3 0"}, {"3 2 5 1 1 2 3 4"});
   expect_success(

@@ -106,5 +106,42 @@ TEST(CommandLine, OnlyTheNeuralModuleLoadsLibTorch) {
   EXPECT_TRUE(names_torch("-neural.so"));
 }
 
+TEST(FirstContact, EachCaseFromInitChecksOrNamesWhatItLacks) {
+  const Scratch scratch;
+  expect_success(run({"init", scratch / "a.toml"}));
+  const Outcome checked = run({"check", scratch / "a.toml", "--set", "study.reference=500"});
+  expect_success(checked);
+  EXPECT_THAT(checked.out, ::testing::ContainsRegex("estimate +128 .*study +1700 "));
+  expect_refusal(run({"init", scratch / "a.toml"}), "there already");
+
+  for (const auto& [kind, lacking] : {std::pair("mesh", "part.msh"), {"snapshots", "runs.csv"}}) {
+    expect_success(run({"init", scratch / kind, "--kind", kind}));
+    expect_refusal(run({"check", scratch / kind}), lacking);
+  }
+  expect_success(run({"init", scratch / "umbridge", "--kind", "umbridge"}));
+  expect_refusal(run({"check", scratch / "umbridge", "--set", "problem.url=[]"}),
+                 "at least one address");
+  expect_success(run({"init", scratch / "b.toml", "--kind", "command"}));
+  const Words failing{"problem.command=['sh', '-c', 'echo no licence; exit 3']"};
+  expect_success(run(with({"check", scratch / "b.toml"}, failing)));
+  const Outcome tried = run(with({"check", scratch / "b.toml", "--try"}, failing));
+  EXPECT_EQ(tried.status, 1);
+  EXPECT_THAT(tried.error, ::testing::HasSubstr("no licence"));
+}
+
+TEST(FirstContact, SlipsGetSuggestionsAndLimitsTheirFigures) {
+  const Scratch scratch;
+  const std::string quick = source_file("jobs/quick.toml");
+  expect_refusal(run({"estimat", quick}), "did you mean `estimate`");
+  expect_refusal(run({"study", quick, "--otu", scratch / "run"}), "did you mean --out");
+  expect_refusal(run(with({"estimate", quick, "--out", scratch / "run"},
+                          {"problem.mesh.cells=4000", "estimate.solves=1e6"})),
+                 "GB of memory");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "run"));
+  std::string deep;
+  while (deep.size() < 400'000) deep += "a.";
+  expect_refusal(run({"check", scratch.write("deep.toml", deep + "a = 1")}), "limit of 1000");
+}
+
 }  // namespace
 }  // namespace ensgen::testing

@@ -19,6 +19,7 @@ NAMES = [
     "residual",
     "meshes",
     "external",
+    "commands",
 ]
 
 

@@ -1,16 +1,16 @@
-#include "farmed.hpp"
-
 #include <cstdlib>
 #include <format>
 #include <iostream>
+#include <map>
 #include <string_view>
 
-#include "command_line.hpp"
+#include "ensgen.hpp"
 #include "exit_status.hpp"
+#include "experiment/commands.hpp"
 #include "experiment/gpus.hpp"
 #include "experiment/tasks.hpp"
-#include "farm/stop.hpp"
 #include "farm/worker.hpp"
+#include "launch.hpp"
 
 namespace ensgen::drivers {
 namespace {
@@ -39,14 +39,15 @@ void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
       used, cores, cores, line.command);
 }
 
-}  // namespace
-
-int run_farmed(int argc, char** argv, const Master& master) {
-  farm::hold_stop_signal();
+int run_farmed(const CommandLine& line) {
+  using namespace experiment;
+  const std::map<std::string, void (*)(const Invocation&, farm::Farm&)> masters{
+      {"check", check}, {"estimate", estimate}, {"generate", generate}, {"residual", residual},
+      {"solve", solve}, {"study", study},       {"tune", tune}};
   farm::World world;
   world.bind_gpus(experiment::visible_gpus());
   const auto make_work = [&](const Bytes& briefing) {
-    return experiment::make_work(briefing, world.gpu());
+    return experiment::make_work(briefing, world.gpu(), world.rank());
   };
   if (!world.is_master()) {
     farm::serve(make_work);
@@ -54,12 +55,18 @@ int run_farmed(int argc, char** argv, const Master& master) {
   }
   farm::Farm farm(world, make_work);
   return exit_status_of([&] {
-    const CommandLine line = parse_command_line({argv + 1, argv + argc});
+    if (!line.uses_mpi) throw InputError(std::format("use `ensgen {}` for that", line.command));
     refuse_separate_copies(world);
     if (line.shares_work) advise_on_idle_cores(world, line);
-    master(line.invocation, farm);
+    masters.at(line.command)(line.invocation, farm);
     std::cout.flush();
   });
 }
 
+}  // namespace
 }  // namespace ensgen::drivers
+
+int ensgen::run(int argc, char** argv, const MakeProblem& make) {
+  experiment::linked_problem() = make;
+  return drivers::launch(argc, argv, drivers::run_farmed);
+}

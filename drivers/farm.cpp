@@ -1,0 +1,3 @@
+#include "ensgen.hpp"
+
+int main(int argc, char** argv) { return ensgen::run(argc, argv); }

@@ -1,0 +1,58 @@
+#include "launch.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+
+#include "exit_status.hpp"
+#include "farm/stop.hpp"
+
+namespace ensgen::drivers {
+namespace {
+
+/// The rank that mpirun or srun gave this process, or null.
+const char* launched_rank() {
+  for (const char* name : {"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"}) {
+    if (const char* rank = std::getenv(name)) return rank;
+  }
+  return nullptr;
+}
+
+/// Libraries read these as they load, which is why they are set here.
+void prepare_environment(std::size_t threads) {
+  for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+    setenv(name, std::to_string(threads).c_str(), 1);
+  }
+  // Without it, MKL's last digits may depend on where an array happens to lie.
+  setenv("MKL_CBWR", "AUTO", 0);
+  if (launched_rank() == nullptr && std::getenv("SLURM_STEP_ID") == nullptr) {
+    // A lone rank talks to nobody, and probing for networks takes seconds.
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+    setenv("UCX_MEM_EVENTS", "no", 0);
+  }
+}
+
+}  // namespace
+
+int launch(int argc, char** argv, const std::function<int(const CommandLine&)>& go_on) {
+  farm::hold_stop_signal();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
+
+  // Every rank reads the same words, so one speaks for all. The others must not end with an
+  // error, or the launcher might kill that one first.
+  const bool speaks = launched_rank() == nullptr || std::string_view(launched_rank()) == "0";
+  if (!speaks) std::cerr.setstate(std::ios::failbit);
+  CommandLine line;
+  const int status =
+      exit_status_of([&] { line = parse_command_line({argv + std::min(argc, 1), argv + argc}); });
+  std::cerr.clear();
+  if (!speaks && (status != 0 || line.reply || !line.uses_mpi)) return 0;
+  if (line.reply) std::cout << *line.reply;
+  if (line.reply || status != 0) return status;
+  prepare_environment(line.invocation.threads);
+  return go_on(line);
+}
+
+}  // namespace ensgen::drivers
