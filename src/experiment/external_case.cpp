@@ -175,6 +175,10 @@ ProblemCase read_umbridge(Settings& root, CaseFiles& files) {
   const external::Servers servers{problem.texts("url", required), problem.text("model", ""),
                                   problem.json("config"), read_timeout(problem)};
   if (servers.urls.empty()) problem.refuse("url", "needs at least one address");
+  if (packed(servers.urls).find('@') != std::string::npos) {
+    problem.refuse("url",
+                   "cannot hold a password, which the results would show; put it in ~/.netrc");
+  }
   if (!nlohmann::json::accept(servers.config)) problem.refuse("config", "must be a table, or JSON");
   const Record served = files.content("server", [&] {
     const auto [name, sizes, outputs] = describe(servers);

@@ -252,6 +252,8 @@ TEST_F(External, AServerThatFailsHandsItsSolvesToTheNext) {
   EXPECT_EQ(failed.status, 1);
   EXPECT_THAT(text("run/failed/estimate-sobol-64/reply.txt"), HasSubstr("nan"));
   expect_refusal(run(command("estimate", {"problem.model=other"})), "problem.model");
+  expect_refusal(run(command("estimate", {"problem.url=http://me:secret@" + good.url().substr(7)})),
+                 ".netrc");
 }
 
 TEST_F(External, SnapshotsGiveIntervalsOnlyIfTheyAreDrawsOfTheInputs) {
