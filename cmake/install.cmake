@@ -6,6 +6,10 @@ include(CMakePackageConfigHelpers)
 set(programs ensgen ensgen-farm ensgen-init ensgen-report ensgen-w1)
 set_target_properties(${programs} ensgen_library ensgen-neural PROPERTIES
                       INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+# Before the folders that PETSc and MPI add, so that a package takes its own environment's libraries.
+foreach(target ensgen-report ensgen-w1 ensgen_library ensgen-neural)
+  target_link_options(${target} BEFORE PRIVATE "LINKER:-rpath,$ORIGIN/../lib")
+endforeach()
 install(TARGETS ${programs} ensgen-neural RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS ensgen_library EXPORT ensgen LIBRARY DESTINATION lib INCLUDES DESTINATION include/ensgen)
 

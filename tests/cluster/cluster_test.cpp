@@ -106,7 +106,7 @@ TEST_F(Cluster, AnEndlessTrainingShowsItsStatusKeepsOthersOutAndGoesOnAfterEachS
 TEST_F(Cluster, ASignalBeforeMpiHasStartedStopsInOrder) {
   const Process process(command("study", "run"), 0);
   wait_for(process, [&] {
-    return store::read_text("/proc/" + std::to_string(process.id()) + "/comm") == "ensgen-study\n";
+    return store::read_text("/proc/" + std::to_string(process.id()) + "/comm") == "ensgen-farm\n";
   });
   process.signal(SIGUSR1);
   expect_stop(process.wait());

@@ -106,11 +106,12 @@ TEST(Case, RefusalsUnderSetNameTheOverride) {
       {"problem.mesh.cells=0", "`problem.mesh.cells` must be"},
       {"problem.dirichlet={}", "`problem.dirichlet` needs a value"},
       {"problem.dirichlet={west=1}",
-       "`problem.dirichlet.west` is unknown; the keys here are left, right, bottom, top"},
+       "`problem.dirichlet.west` names no boundary of the mesh, which has bottom, left, right, "
+       "top"},
       {"problem.coefficient.blocks=[2]", "`problem.coefficient.blocks` needs 2 numbers"},
       {"problem.coefficient.blocks=[5,1]", "`problem.coefficient.blocks` asks for 5 blocks"},
       {"problem.coefficient.distribution={kind='uniform',min=0,max=1}",
-       "`problem.coefficient.distribution.min` must be above 0"},
+       "`problem.coefficient.distribution` must stay above 0"},
       {"problem.coefficient.distribution={kind='uniform',min=2,max=1}",
        "`problem.coefficient.distribution.max` must be above"},
   };
@@ -121,7 +122,8 @@ TEST(Case, RefusalsUnderSetNameTheOverride) {
 }
 
 TEST(Case, TheManualListsEveryKey) {
-  const std::string manual = store::read_text(testing::source_file("docs/case.md"));
+  const std::string manual = store::read_text(testing::source_file("docs/case.md")) +
+                             store::read_text(testing::source_file("docs/diffusion.md"));
   std::istringstream lines(read_case(minimal(), "c.toml").resolved);
   for (std::string line; std::getline(lines, line);) {
     const std::string path = line.substr(0, line.find(' '));

@@ -1,4 +1,4 @@
-"""Every command from start to finish, with every generator, small and large, on one and two ranks."""
+"""Every command from start to finish: each generator, small and large, on one and two ranks."""
 
 import json
 import tempfile
@@ -53,9 +53,16 @@ def at_size(size: str, folder: Path) -> None:
     alone(f"{size} check", ["check", QUICK], tuple(problem))
     for suffix in ("h5", "csv"):
         out = folder / f"u.{suffix}"
-        alone(f"{size} solve, 200 to {suffix}", ["solve", QUICK, "--parameters", table, "--out", out], tuple(problem))
+        alone(
+            f"{size} solve, 200 to {suffix}",
+            ["solve", QUICK, "--parameters", table, "--out", out],
+            tuple(problem),
+        )
         for name in ("minimal-residual", "beta-vae"):
-            alone(f"{size} generate {name}, 200 to {suffix}", ["generate", runs[name], "--count", "200", "--out", out])
+            alone(
+                f"{size} generate {name}, 200 to {suffix}",
+                ["generate", runs[name], "--count", "200", "--out", out],
+            )
     for name in ("minimal-residual", "beta-vae"):
         alone(f"{size} residual, {name}", ["residual", runs[name]])
         alone(f"{size} report, {name}", ["report", runs[name]])

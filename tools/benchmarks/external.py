@@ -1,4 +1,4 @@
-"""Solvers of the user's: one driver under Dakota and ensgen, a real UM-Bridge server, and accuracy."""
+"""One driver under Dakota and ensgen, a real UM-Bridge server, and two published benchmarks."""
 
 import csv
 import json
@@ -67,7 +67,7 @@ def under_dakota(folder: Path, points: Array) -> None:
     np.savetxt(folder / "points.dat", points)
 
     def dakota() -> float:
-        command = [Path(os.environ["ENSGEN_PROGRAMS"]) / "dakota", "-i", "dakota.in"]
+        command = [os.environ["ENSGEN_PROGRAMS"] + "/dakota", "-i", "dakota.in"]
         return seconds_per_call(
             lambda _: subprocess.run(command, cwd=folder, check=True, capture_output=True), 1
         )
@@ -75,7 +75,9 @@ def under_dakota(folder: Path, points: Array) -> None:
     def alone() -> float:
         (folder / "in").write_text("1 x1\n1 x2\n1 x3\n")
         loop = f"for i in $(seq {len(points)}); do sh driver.sh in out; done"
-        return seconds_per_call(lambda _: subprocess.run(["sh", "-c", loop], cwd=folder, check=True), 1)
+        return seconds_per_call(
+            lambda _: subprocess.run(["sh", "-c", loop], cwd=folder, check=True), 1
+        )
 
     ours, theirs, bare = (
         seconds / len(points)
@@ -95,14 +97,18 @@ def from_server(folder: Path, points: Array) -> None:
         port = free.getsockname()[1]
     problem = [f"problem={{kind='umbridge',url='http://127.0.0.1:{port}',config={{a=7}}}}"]
     quiet = subprocess.DEVNULL
-    with subprocess.Popen([sys.executable, "-c", SERVER, str(port)], stdout=quiet, stderr=quiet) as server:
+    with subprocess.Popen(
+        [sys.executable, "-c", SERVER, str(port)], stdout=quiet, stderr=quiet
+    ) as server:
         try:
             while server.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)) != 0:
                 time.sleep(0.1)
             seconds, values = solve(folder, points, problem)
             np.testing.assert_allclose(values, ishigami(points), rtol=0, atol=1e-13)
             each = 1e3 * seconds / len(points)
-            print(f"  UM-Bridge's own server: {each:.2f} ms an evaluation in all {verdict(each, most=5)}")
+            print(
+                f"  The Python server: {each:.2f} ms an evaluation in all {verdict(each, most=5)}"
+            )
             for x3, cause in [(5, "status 500"), (-5, "nan")]:
                 with np.testing.assert_raises_regex(RuntimeError, cause):
                     solve(folder, np.array([[0, 0, x3]]), problem)
@@ -129,12 +135,16 @@ def by_openturns() -> tuple[float, float]:
         x,
         ishigami(np.array(x))[:, None],
         law,
-        ot.FixedStrategy(basis, order.getStrataCumulatedCardinal(order.getMaximumDegreeStrataIndex(18))),
+        ot.FixedStrategy(
+            basis, order.getStrataCumulatedCardinal(order.getMaximumDegreeStrataIndex(18))
+        ),
         ot.LeastSquaresStrategy(selection),
     )
     chaos.run()
     indices = ot.FunctionalChaosSobolIndices(chaos.getResult())
-    found = [get(i) for get in (indices.getSobolIndex, indices.getSobolTotalIndex) for i in range(3)]
+    found = [
+        get(i) for get in (indices.getSobolIndex, indices.getSobolTotalIndex) for i in range(3)
+    ]
     mean = ot.FunctionalChaosRandomVector(chaos.getResult()).getMean()[0]
     return abs(mean - 3.5), float(abs(np.subtract(found, FIRST + TOTAL)).max())
 
@@ -149,13 +159,18 @@ def accuracy(folder: Path) -> None:
         values = [float(row[name]) for name in ("first", "total") for row in rows]
         indices.append(float(abs(np.subtract(values, FIRST + TOTAL)).max()))
         means.append(abs(found["mean"]["value"] - 3.5))
-    print(f"  Ishigami, {SEEDS} seeds: intervals hold the mean {covered[0]} times, the std {covered[1]}")
-    print(f"    the worst index of all is {max(indices):.1e} off {verdict(max(indices), most=0.01)}")
+    print(f"  Ishigami, {SEEDS} seeds: {covered[0]} means and {covered[1]} stds in their intervals")
+    print(
+        f"    the worst index of all is {max(indices):.1e} off {verdict(max(indices), most=0.01)}"
+    )
     theirs = [median(each) for each in zip(*(by_openturns() for _ in range(3)), strict=True)]
     print(f"    median error of the mean {median(means):.1e}, OpenTURNS {theirs[0]:.1e}")
     print(f"    median error of the worst index {median(indices):.1e}, OpenTURNS {theirs[1]:.1e}")
 
-    heats = [estimate(JOBS / "cookies.toml", folder / f"c{i}")["quantities"]["heat"]["mean"] for i in range(10)]
+    heats = [
+        estimate(JOBS / "cookies.toml", folder / f"c{i}")["quantities"]["heat"]["mean"]
+        for i in range(10)
+    ]
     error = max(abs(heat["value"] / 0.064202367 - 1) for heat in heats)
     width = max(heat["high"] / heat["value"] - 1 for heat in heats)
     print(f"  Cookies, the worst of 10 seeds: {error:.2e} off {verdict(error, most=1e-3)},")

@@ -85,7 +85,10 @@ class Peer:
         self.load = fem.assemble_vector(fem.form(density * v * ufl.dx)).array
         left = fem.locate_dofs_geometrical(self.space, lambda x: np.isclose(x[0], 0))
         right = fem.locate_dofs_geometrical(self.space, lambda x: np.isclose(x[0], 1))
-        self.fixed = [fem.dirichletbc(1.0, left, self.space), fem.dirichletbc(0.0, right, self.space)]
+        self.fixed = [
+            fem.dirichletbc(1.0, left, self.space),
+            fem.dirichletbc(0.0, right, self.space),
+        ]
         self.matrix = fem_petsc.assemble_matrix(self.form, self.fixed)
         self.matrix.assemble()
         self.right, self.solution = self.matrix.createVecs()
@@ -126,13 +129,15 @@ class Peer:
             points = ours["coordinates"][:]
             theirs = self.space.tabulate_dof_coordinates()[:, : points.shape[1]]
             order = [np.lexsort(np.round(each, 9).T) for each in (points, theirs)]
-            return float(abs(ours["solutions"][0][order[0]] - self.solution.array_r[order[1]]).max())
+            return float(
+                abs(ours["solutions"][0][order[0]] - self.solution.array_r[order[1]]).max()
+            )
 
 
 def gmsh_peer(folder: Path, geometry: str, dimension: int, size: float) -> Peer:
     (folder / "case.toml").write_text(CASE)
     (folder / "part.geo").write_text(geometry)
-    gmsh = [Path(os.environ["ENSGEN_PROGRAMS"]) / "gmsh", "-v", "1", "-bin", "-clmax", str(size)]
+    gmsh = [os.environ["ENSGEN_PROGRAMS"] + "/gmsh", "-v", "1", "-bin", "-clmax", str(size)]
     subprocess.run([*gmsh, f"-{dimension}", folder / "part.geo"], check=True)
     read = meshio.gmsh.read(folder / "part.msh")
     kind, shape = [("triangle", "triangle"), ("tetra", "tetrahedron")][dimension - 2]
@@ -165,7 +170,9 @@ def compare(what: str, peer: Peer, names: list[str], folder: Path, timed: bool) 
 
     first = whole_command(1)
     difference = peer.difference(folder / "u.h5", parameters[0])
-    print(f"  {what}, {len(peer.load)} nodes: {difference:.1e} apart {verdict(difference, most=1e-9)}")
+    print(
+        f"  {what}, {len(peer.load)} nodes: {difference:.1e} apart {verdict(difference, most=1e-9)}"
+    )
     if not timed:
         return
 
