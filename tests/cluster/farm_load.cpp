@@ -1,5 +1,5 @@
 // Puts a made-up load on the farm and the journal, and prints the seconds that it took, then those
-// that the ranks spent in tasks.
+// that the tasks were to sleep.
 //
 //   mpirun -n 64 ensgen-farm-load JOURNAL JOBS TASKS_A_JOB SECONDS_A_TASK BYTES_AN_ANSWER
 
@@ -19,14 +19,13 @@ namespace {
 
 using namespace ensgen;
 
-/// Each task sleeps for the given time, ±20%, and its answer starts with how long it took.
+/// Each task sleeps for the given time, ±20%, and its answer starts with that time.
 farm::Work sleeper(double seconds, std::size_t bytes) {
   return [=](const Bytes& request, const Tick&) {
-    const Stopwatch clock;
     const double factor = 0.8 + 0.4 * unit_interval(Seed(0).child(request).bits());
     std::this_thread::sleep_for(std::chrono::duration<double>(factor * seconds));
     Bytes answer;
-    put(answer, clock.seconds());
+    put(answer, factor * seconds);
     answer.resize(std::max(answer.size(), bytes));
     return answer;
   };
