@@ -34,9 +34,10 @@ double timed_solve(const Case& spec, Problem& problem, const std::string& petsc_
   own->solve(points.row(0));
   const Stopwatch clock;
   std::size_t count = 0;
-  while (++count < points.rows() && (count == 1 || clock.seconds() < 0.1))
-    own->solve(points.row(count));
-  return clock.seconds() / static_cast<double>(count - 1);
+  do {
+    own->solve(points.row(++count));
+  } while (count + 1 < points.rows() && clock.seconds() < 0.1);
+  return clock.seconds() / static_cast<double>(count);
 }
 
 /// For the generators, by operation counts.

@@ -43,7 +43,9 @@ struct Known {
     }
     const std::string meant = closest(given, names);
     return std::format("names no {} of the mesh, which has {}{}", what,
-                       shown.empty() ? "none" : listed(shown),
+                       shown.empty()
+                           ? "none; Gmsh leaves them out of version 2.2 if it saves all elements"
+                           : listed(shown),
                        meant.empty() ? "" : std::format("; did you mean `{}`?", meant));
   }
 };

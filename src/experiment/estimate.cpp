@@ -33,7 +33,7 @@ void estimate(const Invocation& invocation, farm::Farm& farm) {
   const std::string tables = write_estimate(runner, set, found);
   print_estimate(std::cout, spec, found);
   runner.conclude(summary_of(spec, found), tables);
-  if (doubt && spec.estimate.tolerance)
+  if (!found.withheld.empty() && spec.estimate.tolerance)
     throw Shortfall("without intervals, no tolerance can be met");
   if (found.limit != Estimate::Limit::nothing) {
     throw Shortfall(std::format(

@@ -18,8 +18,14 @@ namespace {
 
 std::string caveat(const Case& spec, const Estimate& estimate) {
   if (!estimate.withheld.empty()) return estimate.withheld;
-  return std::format("The intervals cover all sampling error. The error of the {} is not included.",
-                     spec.problem.has_equation() ? "mesh" : "solver");
+  std::string text =
+      std::format("The intervals cover all sampling error. The error of the {} is not included.",
+                  spec.problem.has_equation() ? "mesh" : "solver");
+  const auto constant = std::ranges::count(estimate.statistics.nodes.column(2), 0);
+  if (spec.problem.output_names.empty() || constant == 0) return text;
+  return text +
+         std::format(" {} of the outputs never varied, and a rare change in them would be missed.",
+                     constant);
 }
 
 std::vector<std::string> tail_names(const std::vector<double>& levels,

@@ -27,9 +27,13 @@ class Round {
       : wanted_(&wanted),
         folds_(set, solves, wanted.generator == no_generator ? 1 : wanted.training),
         chosen_(folds_, no_generator),
-        plain_halfwidth_(chosen_.halfwidth()) {
+        plain_halfwidth_(chosen_.halfwidth_from_solves()) {
     statistics::Moments moments(set.run.outputs());
-    moments.add_rows(folds_.data().solutions);
+    if (set.run.spec->problem.output_names.empty()) {
+      moments.add_rows(folds_.data().solutions);
+    } else {
+      moments.add_rows(folds_.levelling().apply(folds_.data().solutions));
+    }
     spread_ = statistics::rms(moments.standard_deviation());
     candidates_.push_back({no_generator, spread_, plain_halfwidth_});
     // Where only fluxes vary, the nodes cannot tell the generators apart, and this one is exact.
@@ -46,6 +50,9 @@ class Round {
       chosen_ = tried(wanted.generator);
     }
   }
+
+  /// Then a rare event is all that there could be, and nothing tells its size.
+  bool saw_one_value() const { return spread_ == 0 && !folds_.run().spec->problem.has_equation(); }
 
   const FoldGenerators& generators() const { return chosen_; }
 
@@ -93,6 +100,12 @@ class Round {
       estimate.saved = chosen_.fit(0);
       estimate.saved.emplace("generator", chosen_.generator());
       estimate.saved.emplace("frame", folds_.frame().vectors);
+    }
+    if (saw_one_value()) {
+      estimate.withhold_intervals(std::format(
+          "All {} solves gave the same values, so there are no intervals: an event with a "
+          "probability of {:.2g} could have been missed.",
+          estimate.solves, 3 / static_cast<double>(estimate.solves)));
     }
     return estimate;
   }
@@ -234,7 +247,9 @@ Estimate run_estimator(const SolveSet& set, const EstimateCase& wanted) {
   const double tolerance = *wanted.tolerance;
   for (std::size_t count = std::min(fewest_solves, wanted.solves);;) {
     Round round(set, count, wanted);
-    const double excess = round.generators().halfwidth_from_solves() / tolerance;
+    if (round.saw_one_value() && count == wanted.solves) return round.finish(solves);
+    const double excess =
+        round.saw_one_value() ? INFINITY : round.generators().halfwidth_from_solves() / tolerance;
     if (excess <= 1 || count == wanted.solves) {
       const bool starved = round.generate();
       if (round.generators().halfwidth() <= tolerance) return round.finish(nothing);

@@ -1,5 +1,7 @@
 // The problems that show no equation: a command, a UM-Bridge server, a linked solver, snapshots.
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cmath>
 #include <format>
@@ -82,18 +84,18 @@ ProblemCase solver_case(Settings& problem, sampling::Inputs inputs, const Names&
   const std::size_t retries = problem.count("retries", 1, {0, 100});
   const double seconds = problem.real("seconds", usual_seconds, {.min = 0, .max = 1e9});
   const Matrix<double> coordinates = names.empty() ? places : Matrix<double>(names.size(), 0);
-  const auto make = [=](std::size_t) {
-    return external::make_problem({make_solver(), coordinates, retries, seconds});
-  };
-  return {
+  ProblemCase result{
       .source = ProblemCase::Source::solver,
-      .make = make,
       .inputs = std::move(inputs),
-      .read_quantity = output_reader(names, coordinates.rows()),
       .outputs = coordinates.rows(),
       .output_names = names,
       .side = side_of(coordinates),
       .leaves_out_failures = problem.choice("on_failure", "stop", {"stop", "leave-out"}) != "stop"};
+  result.read_quantity = output_reader(names, coordinates.rows());
+  result.make = [=](std::size_t) {
+    return external::make_problem({make_solver(), coordinates, retries, seconds});
+  };
+  return result;
 }
 
 /// Large files count by their size.
@@ -110,8 +112,8 @@ std::uint64_t digest_of_files(const fs::path& path) {
   return sum;
 }
 
-/// Of the words, the templates, the links, and the first file beside the case that a word names.
-/// Later words may name files that the solver writes.
+/// Of the words, the templates, the links, and the files that words name, up to the script. Later
+/// words may name files that the solver writes.
 std::uint64_t digest_of_model(const external::Command& command, Settings& problem) {
   Seed digest(digest_of(packed(command.words)));
   const auto add = [&](const char* key, const Names& names) {
@@ -125,10 +127,12 @@ std::uint64_t digest_of_model(const external::Command& command, Settings& proble
   };
   add("templates", command.templates);
   add("links", command.links);
-  const auto script = std::ranges::find_if(command.words, [&](const std::string& word) {
-    return !word.starts_with('/') && command.file_named(word);
-  });
-  if (script != command.words.end()) add("command", {*script});
+  for (const std::string& word : command.words) {
+    const std::optional<fs::path> file = command.file_named(word);
+    if (!file) continue;
+    add("command", {word});
+    if (store::File(*file, O_RDONLY).read(0, 4096).find('\0') == Bytes::npos) break;
+  }
   return digest.bits();
 }
 
@@ -148,10 +152,12 @@ ProblemCase read_command(Settings& root, CaseFiles& files) {
   if (command.words.empty() || std::ranges::count(command.words, "") > 0) {
     problem.refuse("command", "needs a program, and no empty word");
   }
-  if (command.words[0].find(' ') != std::string::npos && files.are_at_hand() &&
-      !exists(command.home / command.words[0])) {
-    problem.refuse("command",
-                   R"(runs without a shell, so list its words, as in ["python3", "model.py"])");
+  if (files.are_at_hand() && !command.can_start()) {
+    problem.refuse(
+        "command",
+        std::format("starts with {}, which is no executable file beside the case or on PATH. It "
+                    "runs without a shell, so list its words, as in [\"python3\", \"model.py\"]",
+                    command.words[0]));
   }
   const auto refuse_blanks = [](const Names& names, const Settings& table, const char* key) {
     for (const std::string& name : names) {

@@ -33,9 +33,9 @@ void keep(const fs::path& folder, const Record& failure, bool pending) {
   if (pending) files[pending_mark] = "";
   remove_all(folder);
   create_directories(folder);
-  for (const auto& [name, text] : files) {
-    store::publish_text(folder / name,
-                        [&](std::ostream& out) { out << std::get<std::string>(text); });
+  for (const auto& [name, value] : files) {
+    const auto& text = std::get<std::string>(value);
+    store::publish_text(folder / name, [&](std::ostream& out) { out << text; });
   }
 }
 

@@ -49,14 +49,19 @@ Folds::Folds(SolveSet set, std::size_t solves, std::size_t training) : set_(std:
 
   // Models are stored in the frame's coordinates, which rounding decides in part. So it is stored.
   training = std::min(training, solves);
+  const auto learnt = [&] {
+    return algebra::copy_of(algebra::rows_of(data_.solutions, 0, training));
+  };
+  levelling_ = run().spec->problem.output_names.empty()
+                   ? algebra::Levelling(std::vector(run().outputs(), 1.0))
+                   : algebra::Levelling(learnt());
   const std::string key = std::format("{}/frame/{}", set_.name, training);
   Record stored;
   if (run().journal->contains(key)) {
     stored = run().journal->read(key);
   } else {
-    algebra::Embedding made =
-        algebra::span_of(algebra::copy_of(algebra::rows_of(data_.solutions, 0, training)));
-    stored.emplace("frame", std::move(made.subspace.vectors));
+    algebra::Embedding made = algebra::span_of(levelling_.apply(learnt()));
+    stored.emplace("frame", levelling_.undo(std::move(made.subspace.vectors)));
     stored.emplace("coordinates", std::move(made.coordinates));
     run().journal->append(key, encode(stored));
   }
@@ -84,14 +89,15 @@ Matrix<double> Folds::means_by_fold(const Matrix<double>& by_solve) {
   return means;
 }
 
-double Folds::rms_halfwidth(const Matrix<double>& by_fold,
-                            std::span<const double> allowances) const {
+double Folds::rms_halfwidth(const Matrix<double>& by_fold, std::span<const double> allowances,
+                            bool as_guide) const {
   const statistics::Replicates replicates(count(), run().spec->estimate.confidence);
   const Matrix<double> by_column = algebra::copy_of(algebra::transposed(by_fold));
   std::vector<double> halfwidths(by_column.rows());
   for (std::size_t j = 0; j < halfwidths.size(); ++j) {
     halfwidths[j] =
         replicates.halfwidth(by_column.row(j)) + (allowances.empty() ? 0 : allowances[j]);
+    if (as_guide && !run().spec->estimate.tolerance) halfwidths[j] *= levelling_.factors[j];
   }
   return statistics::rms(halfwidths);
 }
@@ -107,6 +113,11 @@ FoldGenerators::FoldGenerators(const Folds& folds, std::string generator)
   allow_for_skew();
 }
 
+bool FoldGenerators::extrapolates() const {
+  return !is_none() && generator_ != "minimal-residual" &&
+         folds_->run().spec->problem.inputs.have_long_tails();
+}
+
 void FoldGenerators::allow_for_skew() {
   using algebra::rows_of;
   using algebra::transposed;
@@ -114,6 +125,7 @@ void FoldGenerators::allow_for_skew() {
   const statistics::Replicates replicates(folds_->count(), folds_->run().spec->estimate.confidence);
   const Matrix<double>& solutions = folds_->data().solutions;
   const Matrix<double> predicted = leading_columns(predictions_, folds_->frame().rank());
+  const bool guesses = extrapolates();
   for (std::size_t first = 0; first < solutions.columns(); first += block) {
     // g - u, but for a constant.
     const std::size_t count = std::min(block, solutions.columns() - first);
@@ -122,8 +134,12 @@ void FoldGenerators::allow_for_skew() {
       algebra::multiply(residuals, rows_of(transposed(folds_->frame().basis()), first, count),
                         transposed(predicted), -1);
     }
-    for (std::size_t j = 0; j < count; ++j)
+    for (std::size_t j = 0; j < count; ++j) {
       allowances_.push_back(replicates.allowance(residuals.row(j)));
+      if (!guesses) continue;
+      allowances_.back() +=
+          statistics::beyond_the_solves(solutions.column(first + j), residuals.row(j)).mean;
+    }
   }
 }
 
@@ -276,17 +292,18 @@ double FoldGenerators::halfwidth() const {
   Matrix<double> generated(folds_->count(), predictions_.columns());
   for (std::size_t k = 0; k < generated.rows(); ++k) generated.set_row(k, generated_[k].mean());
   return folds_->rms_halfwidth(
-      solution_means_minus(minus(Folds::means_by_fold(predictions_), generated)), allowances_);
+      solution_means_minus(minus(Folds::means_by_fold(predictions_), generated)), allowances_,
+      false);
 }
 
 double FoldGenerators::halfwidth_from_solves() const {
   return folds_->rms_halfwidth(solution_means_minus(Folds::means_by_fold(predictions_)),
-                               allowances_);
+                               allowances_, true);
 }
 
 double FoldGenerators::halfwidth_from_generated() const {
   const algebra::Subspace& frame = folds_->frame();
-  return folds_->rms_halfwidth(frame.lift(leading_columns(last_change_, frame.rank())));
+  return folds_->rms_halfwidth(frame.lift(leading_columns(last_change_, frame.rank())), {}, true);
 }
 
 }  // namespace ensgen::experiment

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "algebra/covariance.hpp"
+#include "algebra/levelling.hpp"
 #include "algebra/subspace.hpp"
 #include "experiment/fold_tasks.hpp"
 #include "experiment/solve_set.hpp"
@@ -22,6 +23,10 @@ class Folds {
   const Dataset& data() const { return data_; }
   const algebra::Subspace& frame() const { return framed_.subspace; }
 
+  /// Named outputs may be in any units, so generators and choices see them on one scale. The frame
+  /// is orthonormal on that scale.
+  const algebra::Levelling& levelling() const { return levelling_; }
+
   /// Of the solves that generators learn from.
   const Matrix<double>& coordinates() const { return framed_.coordinates; }
 
@@ -38,13 +43,14 @@ class Folds {
   static Matrix<double> means_by_fold(const Matrix<double>& by_solve);
 
   /// The half-width of the mean of a row for each fold, as an RMS over the columns. Each column
-  /// may have an allowance for skew.
-  double rms_halfwidth(const Matrix<double>& by_fold,
-                       std::span<const double> allowances = {}) const;
+  /// may have an allowance for skew. A guide is on the common scale, unless there is a tolerance.
+  double rms_halfwidth(const Matrix<double>& by_fold, std::span<const double> allowances,
+                       bool as_guide) const;
 
  private:
   SolveSet set_;
   Dataset data_;
+  algebra::Levelling levelling_{std::vector<double>()};
   algebra::Embedding framed_;
   Matrix<double> solution_means_;
 };
@@ -59,6 +65,9 @@ class FoldGenerators {
   const Folds& folds() const { return *folds_; }
   const std::string& generator() const { return generator_; }
   bool is_none() const { return generator_ == no_generator; }
+
+  /// Whether it must guess at inputs far beyond the solves. One with the equation need not.
+  bool extrapolates() const;
 
   /// Names all that the estimate rests on.
   std::string identity() const;

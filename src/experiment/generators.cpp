@@ -33,12 +33,15 @@ const neural::Module& neural_module() {
 
 std::unique_ptr<LatentGenerator> generator_named(const Case& spec, const std::string& name,
                                                  const Problem& problem, std::optional<int> gpu) {
-  const GeneratorOptions& options = spec.generators.at(name);
-  if (const auto* network = std::get_if<neural::Options>(&options)) {
-    return reduced::on_components(neural_module().generator(*network, {spec.problem.side, gpu}),
-                                  network->components(problem.coordinates().rows()));
-  }
-  return reduced::make_generator(std::get<reduced::PcaOptions>(options));
+  const neural::Options* const network = spec.network(name);
+  std::unique_ptr<LatentGenerator> made =
+      network != nullptr
+          ? reduced::on_components(neural_module().generator(*network, {spec.problem.side, gpu}),
+                                   network->components(problem.coordinates().rows()))
+          : reduced::make_generator(std::get<reduced::PcaOptions>(spec.generators.at(name)));
+  const bool as_they_are =
+      spec.problem.output_names.empty() || (network != nullptr && network->sigmoid);
+  return as_they_are ? std::move(made) : reduced::levelled(std::move(made));
 }
 
 std::unique_ptr<ConditionalGenerator> conditional_named(const Case& spec, const std::string& name,

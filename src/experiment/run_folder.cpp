@@ -1,6 +1,7 @@
 #include "experiment/run_folder.hpp"
 
 #include <format>
+#include <iostream>
 #include <sstream>
 #include <utility>
 
@@ -105,7 +106,14 @@ void RunFolder::claim(const std::string& command, const Case& spec,
 
 void require_same_model(const ProblemCase& problem, const std::filesystem::path& failed,
                         const std::string& solves) {
-  if (problem.same_model || Failures::are_pending(failed)) return;
+  if (problem.same_model) return;
+  if (Failures::are_pending(failed)) {
+    std::cerr << std::format(
+        "The solver has changed since it failed. The earlier solves in {} are kept; if the change "
+        "alters their results too, start again with another --out.\n",
+        solves);
+    return;
+  }
   throw InputError(std::format(
       "`problem.command`, its script or a template has changed since the solves in {}; choose "
       "another --out, or add --set problem.same_model=true if they still hold",

@@ -144,10 +144,10 @@ Sensitivity compute_sensitivity(const FoldGenerators& generators) {
   result.indices.fill(Matrix<double>(parameters, columns));
   const statistics::Replicates replicates(folds.count(), run.spec->estimate.confidence);
   for (std::size_t group = 0; group < groups; ++group) {
-    std::vector<Matrix<double>> by_fold;
+    std::vector<Matrix<double>> by_fold(folds.count());
     for (std::size_t fold = 0; fold < folds.count(); ++fold) {
-      by_fold.push_back(
-          field<Matrix<double>>(run.journal->read(key(fold * groups + group)), "indices"));
+      by_fold[fold] =
+          field<Matrix<double>>(run.journal->read(key(fold * groups + group)), "indices");
     }
     std::vector<double> values(by_fold.size());
     for (std::size_t e = 0; e < by_fold[0].values().size(); ++e) {

@@ -58,7 +58,8 @@ Matrix<double> moments_of(Workbench& bench, const Record& request,
   Matrix<double> result(solved.rows(), Statistics::moment_columns);
   for (std::size_t j = 0; j < result.rows(); ++j) {
     const statistics::MeanAndSpread found = statistics::estimate_moments(
-        {solved.row(j), predicted.row(j)}, means.row(j), variances.row(j), estimate.replicates);
+        {solved.row(j), predicted.row(j)}, means.row(j), variances.row(j), estimate.replicates,
+        count_field(bench.shared, "extrapolates") > 0);
     result.set_row(j, std::array{found.mean, found.mean_halfwidth, found.deviation,
                                  found.deviation_halfwidth});
   }
@@ -132,7 +133,8 @@ Record quantity_request(const FoldGenerators& generators, std::size_t index,
 }
 
 Record shared_values(const FoldGenerators& generators, std::size_t ranked_each) {
-  Record shared{{"predictions", generators.predictions()}};
+  Record shared{{"predictions", generators.predictions()},
+                {"extrapolates", std::int64_t{generators.extrapolates() ? 1 : 0}}};
   Matrix<double> means(generators.folds().count(), generators.predictions().columns());
   for (std::size_t k = 0; k < means.rows(); ++k) {
     means.set_row(k, generators.generated()[k].mean());

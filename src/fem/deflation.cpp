@@ -36,7 +36,8 @@ std::vector<int> aggregates_of(const System& system) {
     highest = std::max(highest, term.region);
   }
   std::vector<int> cut = numbered_by(labels);
-  return std::cmp_less(std::ranges::max(cut), 100 + 4 * size / nodes_in_each) ? cut : compact;
+  if (std::cmp_less(std::ranges::max(cut), 100 + 4 * size / nodes_in_each)) return cut;
+  return compact;
 }
 
 }  // namespace

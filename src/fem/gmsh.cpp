@@ -64,7 +64,14 @@ class Plex {
  public:
   explicit Plex(const std::filesystem::path& path) {
     const CrashMeansDamage guard(path);
-    check(DMPlexCreateGmshFromFile(PETSC_COMM_SELF, path.c_str(), PETSC_TRUE, dm_.out()));
+    try {
+      check(DMPlexCreateGmshFromFile(PETSC_COMM_SELF, path.c_str(), PETSC_TRUE, dm_.out()));
+    } catch (const std::runtime_error& error) {
+      throw InputError(std::format(
+          "{}. It must be whole, in one partition, without parametric coordinates, and with every "
+          "saved line or surface on the side of a cell",
+          error.what()));
+    }
     check(DMPlexGetDepthStratum(dm_.get(), 0, &first_vertex_, &end_of_vertices_));
     check(DMGetDimension(dm_.get(), &dimension_));
   }
@@ -256,6 +263,19 @@ Mesh mesh_of(const Plex& plex, const Preamble& preamble) {
   return mesh;
 }
 
+/// Gmsh also saves points of the geometry, such as the centre of an arc.
+void drop_unused_nodes(Mesh& mesh) {
+  Nodes numbers(mesh.coordinates.rows());
+  for (const int node : mesh.cells.values()) numbers[node] = 1;
+  mesh.coordinates =
+      rows_where(mesh.coordinates, [&](std::size_t node) { return numbers[node] == 1; });
+  std::exclusive_scan(numbers.begin(), numbers.end(), numbers.begin(), 0);
+  for (int& node : mesh.cells.values()) node = numbers[node];
+  for (auto& [name, nodes] : mesh.boundaries.members) {
+    for (int& node : nodes) node = numbers[node];
+  }
+}
+
 void refuse_degenerate_cells(const Mesh& mesh) {
   for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
     if (is_degenerate(mesh, cell)) {
@@ -278,6 +298,7 @@ Mesh read_gmsh(const std::filesystem::path& path) {
                     "-dm_plex_gmsh_hybrid 0 -dm_plex_gmsh_multiple_tags {}",
                     preamble.version >= 4));
     Mesh mesh = mesh_of(Plex(path), preamble);
+    drop_unused_nodes(mesh);
     refuse_degenerate_cells(mesh);
     return mesh;
   } catch (const std::runtime_error& error) {

@@ -5,23 +5,18 @@
 #include <numeric>
 
 #include "algebra/dense.hpp"
+#include "algebra/levelling.hpp"
 
 namespace ensgen::reduced {
 namespace {
 
 using algebra::dot;
 using algebra::product;
+using algebra::scaled_columns;
 using algebra::transposed;
 
 /// Keeps the covariance matrix invertible.
 constexpr double least_noise = 1e-9;
-
-Matrix<double> scaled_columns(Matrix<double> matrix, std::span<const double> factors) {
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t j = 0; j < matrix.columns(); ++j) matrix(i, j) *= factors[j];
-  }
-  return matrix;
-}
 
 /// Σ_i a_ij b_ij for each column j.
 std::vector<double> column_products(const Matrix<double>& a, const Matrix<double>& b) {

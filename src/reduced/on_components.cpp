@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "algebra/levelling.hpp"
+
 namespace ensgen::reduced {
 namespace {
 
@@ -127,7 +129,49 @@ class Unconditional final : public Wrapper<LatentGenerator, LatentGenerator> {
   }
 };
 
+class Levelled final : public Wrapper<LatentGenerator, LatentGenerator> {
+ public:
+  using Wrapper::Wrapper;
+
+  Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
+    levelling_ = algebra::Levelling(data.solutions);
+    return inner->fit({data.parameters, levelling_.apply(data.solutions)}, seed, tick);
+  }
+
+  std::size_t latent_size() const override { return inner->latent_size(); }
+
+  Matrix<double> sample(std::size_t count, Seed seed) override {
+    return levelling_.undo(inner->sample(count, seed));
+  }
+
+  Matrix<double> decode(const Matrix<double>& latent) override {
+    return levelling_.undo(inner->decode(latent));
+  }
+
+  std::optional<Matrix<double>> encode(const Matrix<double>& solutions) override {
+    return inner->encode(levelling_.apply(solutions));
+  }
+
+  Record save() const override {
+    Record saved = inner->save();
+    saved.emplace("levelling", levelling_.factors);
+    return saved;
+  }
+
+  void load(const Record& saved) override {
+    levelling_.factors = field<std::vector<double>>(saved, "levelling");
+    inner->load(saved);
+  }
+
+ private:
+  algebra::Levelling levelling_{std::vector<double>()};
+};
+
 }  // namespace
+
+std::unique_ptr<LatentGenerator> levelled(std::unique_ptr<LatentGenerator> inner) {
+  return std::make_unique<Levelled>(std::move(inner), 0);
+}
 
 void restate_losses(Dataset& data, const algebra::Subspace& subspace) {
   const auto restated = [&subspace](const Loss& loss, Second second) {

@@ -21,4 +21,7 @@ std::unique_ptr<ConditionalGenerator> on_components(std::unique_ptr<Regressor> i
 std::unique_ptr<LatentGenerator> on_components(std::unique_ptr<LatentGenerator> inner,
                                                std::size_t rank);
 
+/// A generator that has `inner` learn outputs in different units on one scale.
+std::unique_ptr<LatentGenerator> levelled(std::unique_ptr<LatentGenerator> inner);
+
 }  // namespace ensgen::reduced

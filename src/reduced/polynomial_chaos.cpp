@@ -65,20 +65,17 @@ class PolynomialChaos final : public Regressor {
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
-    return 1e-9 * static_cast<double>(samples * (recurrences_.values().size() +
-                                                 products_.size() * (3 + outputs / 16)));
+    const std::size_t operations =
+        recurrences_.values().size() + products_.size() * (3 + outputs / 16);
+    return 1e-9 * static_cast<double>(samples * operations);
   }
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
     const std::size_t inputs = data.parameters.columns();
     const Matrix<double> draws = conditions_.standardise(conditions_.draw(4096, seed));
     recurrences_ = Matrix<double>(inputs, 2 * options_.degree);
-    ranges_ = Matrix<double>(inputs, 2);
     for (std::size_t j = 0; j < inputs; ++j) {
       recurrences_.set_row(j, recurrence_for(draws.column(j), options_.degree));
-      // Far beyond the solves, a polynomial of high degree is wild.
-      const auto [low, high] = std::ranges::minmax(data.parameters.column(j));
-      ranges_.set_row(j, std::array{low - 0.2 * (high - low), high + 0.2 * (high - low)});
     }
 
     const std::vector<Product> candidates = products_ = simplest_products(inputs, options_);
@@ -97,6 +94,15 @@ class PolynomialChaos final : public Regressor {
       weights_.set_row(products_.size(), weights);
       products_.push_back(candidates[term]);
     }
+    // Far beyond the solves a polynomial is wild, unless it is the function itself.
+    reach_.clear();
+    const bool exact =
+        algebra::total_variance(plus(predict(data.parameters), -1, data.solutions)) <=
+        1e-10 * algebra::total_variance(data.solutions);
+    for (std::size_t j = 0; !exact && j < inputs; ++j) {
+      const auto [low, high] = std::ranges::minmax(data.parameters.column(j));
+      reach_.insert(reach_.end(), {low - 0.2 * (high - low), high + 0.2 * (high - low)});
+    }
     return {{"terms", static_cast<std::int64_t>(used.size())}};
   }
 
@@ -106,20 +112,20 @@ class PolynomialChaos final : public Regressor {
   }
 
   Record save() const override {
-    Matrix<double> degrees(products_.size(), ranges_.rows());
+    Matrix<double> degrees(products_.size(), recurrences_.rows());
     for (std::size_t t = 0; t < products_.size(); ++t) {
       for (const auto& [input, degree] : products_[t])
         degrees(t, input) = static_cast<double>(degree);
     }
     return {{"recurrences", recurrences_},
-            {"ranges", ranges_},
+            {"reach", reach_},
             {"degrees", degrees},
             {"weights", weights_}};
   }
 
   void load(const Record& saved) override {
     recurrences_ = field<Matrix<double>>(saved, "recurrences");
-    ranges_ = field<Matrix<double>>(saved, "ranges");
+    reach_ = field<std::vector<double>>(saved, "reach");
     weights_ = field<Matrix<double>>(saved, "weights");
     const auto& degrees = field<Matrix<double>>(saved, "degrees");
     products_.assign(degrees.rows(), {});
@@ -138,7 +144,9 @@ class PolynomialChaos final : public Regressor {
       table.resize_rows(n + 2);
       const std::span<const double> r = recurrences_.row(input);
       for (std::size_t i = 0; i < points.rows(); ++i) {
-        const double x = std::clamp(points(i, input), ranges_(input, 0), ranges_(input, 1));
+        const double x =
+            reach_.empty() ? points(i, input)
+                           : std::clamp(points(i, input), reach_[2 * input], reach_[2 * input + 1]);
         table(n + 1, i) =
             ((x - r[2 * n]) * table(n, i) - (n > 0 ? r[2 * n - 1] * table(n - 1, i) : 0)) /
             r[2 * n + 1];
@@ -165,7 +173,7 @@ class PolynomialChaos final : public Regressor {
   PolynomialChaosOptions options_;
   Conditions conditions_;
   Matrix<double> recurrences_;  // a row for each parameter
-  Matrix<double> ranges_;       // likewise
+  std::vector<double> reach_;   // the two ends that each parameter is held within, if any
   std::vector<Product> products_;
   Matrix<double> weights_;  // a row for each product
 };

@@ -86,7 +86,9 @@ Distribution read_truncated_normal(Settings& table) {
   const double mean = table.real("mean", required, squarable);
   const double deviation = table.real("std", required, scale);
   if (!table.has("max")) table.require("min");
-  const auto [min, max] = read_ends(table, squarable, squarable.min, squarable.max);
+  double min = 0;
+  double max = 0;
+  std::tie(min, max) = read_ends(table, squarable, squarable.min, squarable.max);
   // Probabilities keep their digits in the lower tail, so a piece of the upper one is mirrored.
   const double factor = min > mean ? -deviation : deviation;
   const auto below = [=](double x) { return cdf(Normal(), (x - mean) / factor); };

@@ -92,6 +92,15 @@ bool Inputs::are_independent() const {
   return correlated_.empty() && std::set(leaders_.begin(), leaders_.end()).size() == size();
 }
 
+bool Inputs::have_long_tails() const {
+  return std::ranges::any_of(laws_, [](const Distribution& law) {
+    const auto width = [&](double p) {
+      return law.standardised(law.quantile(1 - p)) - law.standardised(law.quantile(p));
+    };
+    return width(1e-4) - width(1e-2) > 0.5 * width(0.25);
+  });
+}
+
 Matrix<double> Inputs::at(Matrix<double> points) const {
   const Distribution normal = standard_normal();
   std::vector<double> scores(correlated_.size());

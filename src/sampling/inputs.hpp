@@ -25,6 +25,9 @@ class Inputs {
   const std::vector<Distribution>& laws() const { return laws_; }
   bool are_independent() const;
 
+  /// Whether some parameter's rare values lie far beyond its usual ones, as a normal one's do.
+  bool have_long_tails() const;
+
   /// Maps uniform points of the unit cube to parameters, a row each.
   Matrix<double> at(Matrix<double> points) const;
 

@@ -56,8 +56,22 @@ double Replicates::allowance(std::span<const double> residuals) const {
          static_cast<double>(residuals.size());
 }
 
+/// The solve furthest from the mean gives the scale. A generator whose residuals are next to
+/// nothing has found the function itself, and is trusted.
+Unseen beyond_the_solves(std::span<const double> solved, std::span<const double> residuals) {
+  const double mean = average(solved);
+  const auto [low, high] = std::ranges::minmax(solved);
+  const double reach = std::max(high - mean, mean - low);
+  const double spread = squared_standard_error(solved);
+  if (spread <= 0) return {};
+  const double doubt = std::min(1.0, 1e5 * std::sqrt(squared_standard_error(residuals) / spread));
+  const double share = doubt / static_cast<double>(solved.size());
+  return {.mean = 0.7 * share * reach, .variance = 4 * share * reach * reach};
+}
+
 MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
-                               std::span<const double> variances, const Replicates& replicates) {
+                               std::span<const double> variances, const Replicates& replicates,
+                               bool extrapolates) {
   const auto [solved, predicted] = held_out;
   const std::size_t folds = means.size();
   // Values are measured from one of them, so that a large offset costs no digits.
@@ -84,11 +98,14 @@ MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> 
   for (std::size_t k = 0; k < folds; ++k) second[k] -= 2 * mean * first[k];
   std::vector<double> residuals(solved.size());
   std::ranges::transform(solved, predicted, residuals.begin(), std::minus());
-  const double mean_halfwidth = replicates.halfwidth(first) + replicates.allowance(residuals);
+  const Unseen unseen = extrapolates ? beyond_the_solves(solved, residuals) : Unseen();
+  const double mean_halfwidth =
+      replicates.halfwidth(first) + replicates.allowance(residuals) + unseen.mean;
   for (std::size_t i = 0; i < residuals.size(); ++i) {
     residuals[i] *= (solved[i] - centre - mean) + (predicted[i] - centre - mean);
   }
-  const double width = replicates.halfwidth(second) + replicates.allowance(residuals);
+  const double width =
+      replicates.halfwidth(second) + replicates.allowance(residuals) + unseen.variance;
   const auto root = [](double square) { return std::sqrt(std::max(square, 0.0)); };
   const double deviation = root(variance);
   return {.mean = centre + mean,
@@ -104,7 +121,7 @@ std::array<double, 3> sobol_index(std::span<const double> by_fold, double error,
                                   const Replicates& replicates) {
   if (std::isnan(error)) return {NAN, NAN, NAN};
   static constexpr double right_angle = std::numbers::pi / 2;
-  const double turn = std::asin(std::min(error, 1.0));
+  const double turn = std::asin(std::min(margin * error, 1.0));
   const auto turned = [](double index, double by) {
     const double angle = std::asin(std::sqrt(std::clamp(index, 0.0, 1.0))) + by;
     return std::pow(std::sin(std::clamp(angle, 0.0, right_angle)), 2);

@@ -35,6 +35,16 @@ class Replicates {
   double factor_;
 };
 
+/// What to add to the half-widths of a mean and of a variance for inputs beyond all the solves.
+struct Unseen {
+  double mean = 0;
+  double variance = 0;
+};
+
+/// Inputs with long tails go there about once in N draws, and no residual shows how a generator
+/// that only interpolates does. The residuals may be off by a constant.
+Unseen beyond_the_solves(std::span<const double> solved, std::span<const double> residuals);
+
 struct MeanAndSpread {
   double mean;
   double mean_halfwidth;
@@ -44,7 +54,8 @@ struct MeanAndSpread {
 
 /// `means` and `variances` are those of each fold's generated samples.
 MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
-                               std::span<const double> variances, const Replicates& replicates);
+                               std::span<const double> variances, const Replicates& replicates,
+                               bool extrapolates = false);
 
 /// A Sobol index with its low and high end, from each fold's generator's, and their held-out error
 /// in standard deviations. All are NaN if that is.

@@ -61,26 +61,31 @@ Snapshots from_ensemble(const std::string& file) {
           .places = {columns_from(values, 0, axes.size())}};
 }
 
+/// The wanted columns, where `names` has one for each of `all`.
+Matrix<double> chosen(const Matrix<double>& all, const Names& names, const Names& wanted,
+                      const std::filesystem::path& file) {
+  if (names.size() != all.columns()) {
+    throw InputError(
+        std::format("{} has {} columns for {}", file.string(), all.columns(), listed(names)));
+  }
+  Matrix<double> part(wanted.size(), all.rows());
+  for (std::size_t j = 0; const std::string& name : wanted) {
+    const auto found = std::ranges::find(names, folded(name), folded);
+    if (found == names.end()) {
+      throw InputError(std::format("{} has no `{}`, but {}", file.string(), name, listed(names)));
+    }
+    part.set_row(j++, all.column(found - names.begin()));
+  }
+  return flipped(part);
+}
+
 /// The case's parameters among those that the file names, or else all in order.
 Matrix<double> parameters_in(const Hdf5Reader& file, const SnapshotSource& source) {
   Matrix<double> all = file.grid("/parameters");
   if (all.rows() == 1 && source.parameters.size() == 1) all = flipped(all);
   const Names names =
       file.has("/parameter_names") ? file.texts("/parameter_names") : source.parameters;
-  if (names.size() != all.columns()) {
-    throw InputError(std::format("{}: /parameters has {} columns, but the parameters are {}",
-                                 source.file.string(), all.columns(), listed(names)));
-  }
-  Matrix<double> chosen(all.rows(), 0);
-  for (const std::string& name : source.parameters) {
-    const auto found = std::ranges::find(names, folded(name), folded);
-    if (found == names.end()) {
-      throw InputError(std::format("{} has no parameter `{}`, but {}", source.file.string(), name,
-                                   listed(names)));
-    }
-    chosen = beside(chosen, Matrix<double>(all.rows(), 1, all.column(found - names.begin())));
-  }
-  return chosen;
+  return chosen(all, names, source.parameters, source.file);
 }
 
 Snapshots from_hdf5(const SnapshotSource& source) {
@@ -95,7 +100,11 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   found.parameters =
       with_parameters ? parameters_in(file, source) : Matrix<double>(found.solutions.rows(), 0);
   Names names = source.outputs;
-  if (names.empty() && file.has("/output_names")) names = file.texts("/output_names");
+  if (file.has("/output_names")) {
+    const Names stored = file.texts("/output_names");
+    if (names.empty()) names = stored;
+    if (names != stored) found.solutions = chosen(found.solutions, stored, names, source.file);
+  }
   found.places = named(names.empty() ? numbered("output_", found.solutions.columns()) : names);
   if (!file.has("/coordinates")) return found;
   Matrix<double> coordinates = file.grid("/coordinates");

@@ -199,6 +199,38 @@ TEST_F(External, AHangEndsWithItsChildrenAtTheTimeoutOrWhenEnsgenIsKilled) {
   EXPECT_TRUE(ends("child"));
 }
 
+TEST_F(External, OutputsInAnyUnitsAreEachEstimatedWellInTheirTails) {
+  write_case("kind = 'command'\ncommand = ['sh', 'driver.sh']\noutputs = ['small', 'large']");
+  scratch.write(
+      "driver.sh",
+      R"(awk '{ v[$2] = $1 } END { printf "%.17g Large %.17g SMALL", 2e11 * v["a"], 1e-15 * (v["b"] + 1) }' $1 >$2)");
+  const Words normal{"estimate.solves=32",
+                     "parameter=[{name='a',distribution={kind='uniform',min=0,max=1}},"
+                     "{name='b',distribution={kind='normal',mean=0,std=1}}]"};
+  expect_success(run(command("estimate", normal)));
+  expect_within_interval("small", "mean", 1e-15);
+  EXPECT_NEAR(summary()["quantities"]["small"]["std"]["value"].get<double>() / 1e-15, 1, 2e-4);
+  EXPECT_THAT(read_csv(scratch / "run/sobol.csv", {"total"}).values(),
+              Pointwise(DoubleNear(2e-3), {0, 1, 1, 0}));
+
+  std::filesystem::remove_all(scratch / "run");
+  expect_success(
+      run(command("study", {"study={sizes=[200],datasets=1,reference=8,generators=['pca']}"})));
+  expect_success(run({"generate", scratch / "run", "--count", "1", "--out", scratch / "g.csv"}));
+  EXPECT_NEAR(read_csv(scratch / "g.csv", {"u1"})(0, 0), 1.5e-15, 1.5e-15);
+
+  scratch.write("driver.sh", "echo 1 large 2 other >$2");
+  EXPECT_THAT(run({"check", scratch / "case.toml", "--try"}).error,
+              HasSubstr("`large` as value 1"));
+}
+
+TEST_F(External, SolvesThatAllAgreeMeetNoTolerance) {
+  write_case("kind = 'command'\ncommand = ['sh', '-c', 'echo 0 >$1']\noutputs = 1");
+  const Outcome outcome = run(command("estimate", {"estimate={solves=64,tolerance=0.1}"}));
+  EXPECT_EQ(outcome.status, 3) << outcome.error;
+  EXPECT_THAT(outcome.out, HasSubstr("All 64 solves gave the same"));
+}
+
 TEST_F(External, TheSolverMayBeAnMpiProgram) {
   write_case(
       "kind = 'command'\ncommand = ['sh', 'driver.sh']\noutputs = 1\ntimeout = 120\nretries = 0");

@@ -161,8 +161,8 @@ TEST_F(Meshes, AStoredEstimateOpensAndContinues) {
               ::testing::Pointwise(::testing::DoubleNear(1e-12), stored.values()));
 }
 
-TEST_F(Meshes, AConcaveQuadrilateralIsCutAtItsInnerCorner) {
-  write_mesh({"0 0 0", "2 1 0", "4 0 0", "2 3 0"}, {"3 2 5 1 1 2 3 4"});
+TEST_F(Meshes, AConcaveQuadrilateralIsCutAtItsInnerCornerAndALoneNodeDropped) {
+  write_mesh({"9 9 0", "0 0 0", "2 1 0", "4 0 0", "2 3 0"}, {"15 2 0 1 1", "3 2 5 1 2 3 4 5"});
   expect_success(
       run(command("estimate", {"problem.dirichlet={exterior=1}", "problem.coefficient={default=1}",
                                "estimate.quantities.area={kind='integral'}"})));

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <format>
+#include <numbers>
 #include <numeric>
 #include <random>
 
@@ -129,6 +130,23 @@ TEST_P(LogNormal, IntervalsCoverAndResultsAreInOrder) {
     EXPECT_TRUE(std::ranges::is_sorted(quantiles));
   }
   for (const auto& [name, covered] : hits) EXPECT_GE(covered, 0.9 * seeds) << name;
+}
+
+TEST(CrossFit, OnlyAnInexactGeneratorIsDoubtedBeyondTheSolves) {
+  const std::vector<double> solved{0, 0, 0, 4};
+  const Unseen inexact = beyond_the_solves(solved, std::vector{0.0, 0.01, 0.0, 0.0});
+  EXPECT_DOUBLE_EQ(inexact.mean, 0.7 * 3 / 4);
+  EXPECT_DOUBLE_EQ(inexact.variance, 9);
+  EXPECT_EQ(beyond_the_solves(solved, std::vector(4, 2.0)).mean, 0);
+}
+
+TEST(CrossFit, AGeneratorsErrorTurnsASobolIndex) {
+  const Replicates replicates(2, 0.95);
+  const auto [value, low, high] =
+      sobol_index(std::vector{0.5, 0.5}, std::sin(std::numbers::pi / 12) / 1.2, replicates);
+  EXPECT_NEAR(value, 0.5, 1e-12);
+  EXPECT_NEAR(low, 0.25, 1e-12);
+  EXPECT_NEAR(high, 0.75, 1e-12);
 }
 
 }  // namespace

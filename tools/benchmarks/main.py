@@ -19,7 +19,11 @@ NAMES = [
     "residual",
     "meshes",
     "external",
+    "tails",
     "commands",
+    "farm",
+    "growth",
+    "kills",
 ]
 
 
