@@ -86,6 +86,7 @@ Body read_body(Header& header, const std::string& file) {
 
 NumberTable table_of(Header& header, const std::string& file) {
   std::vector<std::string> names;
+  names.reserve(header.columns.size());
   for (const std::size_t column : header.columns) names.emplace_back(header.cells[column]);
   const Body body = read_body(header, file);
   const char separator = header.cells.size() > 1 ? header.rest.separator() : ',';

@@ -99,13 +99,13 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   if (found.solutions.rows() == 1) found.solutions = flipped(found.solutions);
   found.parameters =
       with_parameters ? parameters_in(file, source) : Matrix<double>(found.solutions.rows(), 0);
-  Names names = source.outputs;
+  Names wanted = source.outputs;
   if (file.has("/output_names")) {
     const Names stored = file.texts("/output_names");
-    if (names.empty()) names = stored;
-    if (names != stored) found.solutions = chosen(found.solutions, stored, names, source.file);
+    if (wanted.empty()) wanted = stored;
+    if (wanted != stored) found.solutions = chosen(found.solutions, stored, wanted, source.file);
   }
-  found.places = named(names.empty() ? numbered("output_", found.solutions.columns()) : names);
+  found.places = named(wanted.empty() ? numbered("output_", found.solutions.columns()) : wanted);
   if (!file.has("/coordinates")) return found;
   Matrix<double> coordinates = file.grid("/coordinates");
   if (coordinates.rows() == 1 && found.solutions.columns() > 1) coordinates = flipped(coordinates);
