@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 namespace ensgen {
@@ -13,6 +14,11 @@ class Residual {
   /// R². It sets each gradient that is not empty.
   virtual double squared(std::span<const double> parameters, std::span<const double> field,
                          std::span<double> to_parameters, std::span<double> to_field) = 0;
+
+  /// For many parameters and one field: R², which sets its gradient in them. It must not outlive
+  /// this.
+  virtual std::function<double(std::span<const double>, std::span<double>)> at(
+      std::span<const double> field) = 0;
 
   /// d' H d, where H = A' A / D̄² is the second variation of R².
   virtual double second_variation(std::span<const double> parameters,

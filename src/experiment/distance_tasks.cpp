@@ -44,6 +44,10 @@ struct GridBench {
 
 Record answer_distances(Workbench& bench, const Record& request, const Tick& tick) {
   const transport::Options options{.method = bench.spec.study.w1.value_or(transport::Method::grid)};
+  // On a large grid, a fourth digit would take longer than the trainings.
+  const transport::Options for_fields{
+      .method = options.method,
+      .tolerance = bench.spec.problem.outputs > 5000 ? 1e-3 : options.tolerance};
   const auto& means = field<Matrix<double>>(request, "means");
   const auto& quantities = field<Matrix<double>>(request, "quantities");
   const auto& true_mean = field<std::vector<double>>(bench.shared, "mean");
@@ -60,7 +64,7 @@ Record answer_distances(Workbench& bench, const Record& request, const Tick& tic
   for (std::size_t k = 0; k < means.rows(); ++k) {
     tick(static_cast<double>(k) / static_cast<double>(means.rows()));
     distances(k, 0) =
-        value_of(bench.derived<GridBench>().between(means.row(k), true_mean, options));
+        value_of(bench.derived<GridBench>().between(means.row(k), true_mean, for_fields));
     if (quantities.columns() == 0) continue;
     const Matrix<double> samples = algebra::copy_of(algebra::rows_of(quantities, k * each, each));
     distances(k, 1) = value_of(transport::between_samples(

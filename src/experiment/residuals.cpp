@@ -18,11 +18,12 @@ double least_squared(Residual& residual, const std::vector<sampling::Distributio
   const auto parameter = [&](std::size_t j, double angle) {
     return laws[j].quantile(0.5 + (0.5 - 1e-6) * std::sin(angle));
   };
+  const auto squared = residual.at(field);
   const auto logarithm = [&](std::span<const double> angles, std::span<double> gradient) {
     constexpr double step = 1e-6;
     std::vector<double> parameters(angles.size());
     for (std::size_t j = 0; j < angles.size(); ++j) parameters[j] = parameter(j, angles[j]);
-    const double value = residual.squared(parameters, field, gradient, {});
+    const double value = squared(parameters, gradient);
     for (std::size_t j = 0; j < angles.size(); ++j) {
       gradient[j] *=
           (parameter(j, angles[j] + step) - parameter(j, angles[j] - step)) / (2 * step * value);

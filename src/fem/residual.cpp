@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "algebra/dense.hpp"
+#include "core/error.hpp"
 
 namespace ensgen::fem {
 namespace {
 
 class DiffusionResidual final : public Residual {
  public:
-  DiffusionResidual(const Equation& equation, const Coefficient& coefficient)
-      : equation_(&equation), system_(assemble(equation)), coefficient_(&coefficient) {
+  DiffusionResidual(const Equation& equation, const Coefficient& coefficient, System system)
+      : equation_(&equation), system_(std::move(system)), coefficient_(&coefficient) {
     for (Term& term : system_.matrix) term.column = system_.free_nodes[term.column];
   }
 
@@ -54,6 +56,19 @@ class DiffusionResidual final : public Residual {
     return value;
   }
 
+  std::function<double(std::span<const double>, std::span<double>)> at(
+      std::span<const double> field) override {
+    std::optional<System> small = compressed(field);
+    if (!small)
+      return [this, field](auto parameters, auto gradient) {
+        return squared(parameters, field, gradient, {});
+      };
+    return [own = DiffusionResidual(*equation_, *coefficient_, std::move(*small))](
+               auto parameters, auto gradient) mutable {
+      return own.squared(parameters, {}, gradient, {});
+    };
+  }
+
   double second_variation(std::span<const double> parameters,
                           std::span<const double> direction) override {
     apply(parameters, direction);
@@ -61,12 +76,39 @@ class DiffusionResidual final : public Residual {
   }
 
  private:
+  /// For one field, the residual is a sum of a vector for each load, and for each region and
+  /// forcing. If those are few, this is the same sum in an orthonormal basis of them.
+  std::optional<System> compressed(std::span<const double> field) const {
+    constexpr std::size_t most = 100;
+    const std::size_t forcings = system_.loads.columns();
+    const std::size_t count = (std::ranges::max(equation_->regions) + 2) * forcings;
+    if (count > std::min(most, system_.loads.rows() / 4)) return std::nullopt;
+    const auto place = [&](int region, int forcing) { return (region + 1) * forcings + forcing; };
+    Matrix<double> parts(count, system_.loads.rows());
+    for (std::size_t k = 0; k < forcings; ++k) parts.set_row(k, system_.loads.column(k));
+    for (const auto& [row, node, region, weight] : system_.matrix)
+      parts(place(region, 0), row) += weight * field[node];
+    for (const auto& [row, forcing, region, weight] : system_.lift)
+      parts(place(region, forcing), row) += weight;
+
+    const Matrix<double> coordinates = algebra::orthonormalise_rows(std::move(parts)).coordinates;
+    System small{
+        .loads = algebra::copy_of(algebra::transposed(algebra::rows_of(coordinates, 0, forcings)))};
+    for (std::size_t part = forcings; part < count; ++part) {
+      for (int row = 0; const double weight : coordinates.row(part)) {
+        small.lift.push_back(
+            {row++, narrow<int>(part % forcings), narrow<int>(part / forcings - 1), weight});
+      }
+    }
+    return small;
+  }
+
   /// r = A v / D̄
   void apply(std::span<const double> parameters, std::span<const double> field) {
     d_ = coefficient_->values(parameters);
     mean_ = std::reduce(d_.begin(), d_.end()) / static_cast<double>(d_.size());
     for (double& value : d_) value /= mean_;
-    r_.assign(system_.free_nodes.size(), 0);
+    r_.assign(system_.loads.rows(), 0);
     for (const auto& [row, node, region, weight] : system_.matrix) {
       r_[row] += d_[region] * weight * field[node];
     }
@@ -83,7 +125,7 @@ class DiffusionResidual final : public Residual {
 }  // namespace
 
 std::unique_ptr<Residual> make_residual(const Equation& equation, const Coefficient& coefficient) {
-  return std::make_unique<DiffusionResidual>(equation, coefficient);
+  return std::make_unique<DiffusionResidual>(equation, coefficient, assemble(equation));
 }
 
 }  // namespace ensgen::fem

@@ -7,7 +7,7 @@
 namespace ensgen::statistics {
 
 void OrderStatistics::assign(std::span<const double> values) {
-  const std::size_t buckets = values.size() / 64 + 1;
+  const std::size_t buckets = values.size() / 16 + 1;
   double low = values.front();
   double high = low;
   for (const double value : values) {

@@ -139,8 +139,8 @@ TEST(Residual, ItVanishesAtSolutionsAndHasItsDerivatives) {
 
 TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
   const Session session;
-  Equation equation = block_equation(5, {2, 1});
-  equation.forcings.resize(3, {.load = Values(36)});
+  Equation equation = block_equation(8, {2, 1});
+  equation.forcings.resize(3, {.load = Values(81)});
   for (const int node : equation.mesh.nodes_on("right")) equation.forcings[1].fixed[node] = 1;
   equation.forcings[2].add_outflow(equation.mesh, "top", 1);
   const auto problem = make_diffusion(equation, {{"fixed", 2.0}, {"free"}});
@@ -148,9 +148,12 @@ TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
   const Values p{0.7, -0.4, 3};
   EXPECT_LT(residual->squared(p, problem->solve(p), {}, {}), 1e-26);
 
-  const Matrix<double> v = testing::random_matrix(1, 36, 1);
+  const Matrix<double> v = testing::random_matrix(1, 81, 1);
   Values gradient(3);
-  residual->squared(p, v.values(), gradient, {});
+  Values compressed(3);
+  EXPECT_NEAR(residual->squared(p, v.values(), gradient, {}),
+              residual->at(v.values())(p, compressed), 1e-10);
+  EXPECT_THAT(compressed, ::testing::Pointwise(::testing::DoubleNear(1e-10), gradient));
   for (std::size_t j = 0; j < p.size(); ++j) {
     const auto at = [&](double step) {
       Values moved = p;
