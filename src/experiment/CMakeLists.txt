@@ -16,9 +16,5 @@ ensgen_library(experiment case.cpp check.cpp diffusion_case.cpp distance_tasks.c
 target_compile_definitions(ensgen_experiment PRIVATE
   ENSGEN_VERSION="${PROJECT_VERSION}" ENSGEN_TORCH_VERSION="${Torch_VERSION}"
   ENSGEN_NEURAL_MODULE="$<TARGET_FILE_NAME:ensgen-neural>")
-# toml++ 3.3 asserts, or with NDEBUG assumes, that some keys are well formed before it checks them.
-set_source_files_properties(toml_settings.cpp PROPERTIES
-                            COMPILE_OPTIONS "-UNDEBUG;-DTOML_ASSERT(x)=static_assert(true)")
-
 # Apart, so that its program loads neither PETSc nor more of MPI than HDF5 does.
 ensgen_library(w1 w1.cpp PRIVATE ensgen::transport ensgen::store nlohmann_json::nlohmann_json)

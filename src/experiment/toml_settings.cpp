@@ -7,8 +7,6 @@
 #include <sstream>
 #include <utility>
 
-#include <toml++/toml.h>
-
 #include "core/error.hpp"
 #include "experiment/toml_text.hpp"
 

@@ -9,10 +9,9 @@
 #include <string>
 #include <vector>
 
-#include <toml++/toml.h>
-
 #include "core/settings.hpp"
 #include "core/text.hpp"
+#include "experiment/toml_library.hpp"
 
 // Values as text: in TOML that reads back exactly, and in messages.
 
