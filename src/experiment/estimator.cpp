@@ -40,7 +40,7 @@ class Round {
     const bool only_quantities =
         !wanted.quantities.empty() && spread_ <= 1e-10 * statistics::rms(moments.mean());
     // A generator would be averaged over the inputs that cannot be solved too.
-    if (set.run.failures->left_out() > 0) return;
+    if (set.run.failures->left_out(set.name + '/') > 0) return;
     if (wanted.generator == automatic_generator && only_quantities &&
         set.run.spec->problem.has_equation()) {
       chosen_ = tried("minimal-residual");

@@ -90,9 +90,11 @@ void Failures::note(const std::string& key, const Record& answer) {
   }
 }
 
-std::size_t Failures::left_out() const {
+std::size_t Failures::left_out(const std::string& prefix) const {
   const std::scoped_lock lock(mutex_);
-  return left_out_.size();
+  return std::ranges::count_if(left_out_, [start = name_of(prefix, 0)](const auto& each) {
+    return each.first.starts_with(start);
+  });
 }
 
 store::Table Failures::table() const {

@@ -33,7 +33,8 @@ class Failures {
   /// stands in for a failed solve, and the case does not allow it.
   void note(const std::string& key, const Record& answer);
 
-  std::size_t left_out() const;
+  /// Of those noted so far, whose keys start so.
+  std::size_t left_out(const std::string& prefix = "") const;
 
   /// `solve` and `message`, for those that were left out.
   store::Table table() const;

@@ -8,7 +8,9 @@ namespace ensgen::experiment {
 
 CaseFiles::CaseFiles(Settings& root, std::filesystem::path folder, const Record* stored)
     : root_(&root), folder_(std::move(folder)), stored_(stored) {
-  if (root.has("folder")) folder_ /= root.text("folder", required);
+  if (!root.has("folder")) return;
+  folder_ = root.text("folder", required);
+  if (folder_.is_relative()) root.refuse("folder", "must be a full path");
 }
 
 std::filesystem::path CaseFiles::folder() {
