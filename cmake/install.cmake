@@ -3,9 +3,11 @@
 
 include(CMakePackageConfigHelpers)
 
+# CMake leaves out libraries that lie within the checkout, unless they are named.
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE named)
 set(programs ensgen ensgen-farm ensgen-init ensgen-report ensgen-w1)
 set_target_properties(${programs} ensgen_library ensgen-neural PROPERTIES
-                      INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON
+                      INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN;${named}" INSTALL_RPATH_USE_LINK_PATH ON
                       BUILD_WITH_INSTALL_RPATH ON) # Or it is padded with the working directory.
 # Before the folders that PETSc and MPI add, so that a package takes its own environment's libraries.
 foreach(target ensgen-report ensgen-w1 ensgen_library ensgen-neural)

@@ -234,7 +234,8 @@ class TomlSettings final : public Settings {
 
   std::size_t as_count(std::string_view key, const toml::node& node, CountRange range) const {
     // `value` also takes a real without a fraction, such as 1e4.
-    const auto count = node.is_number() ? node.value<std::int64_t>() : std::nullopt;
+    const bool fits = node.is_integer() || std::abs(number_in(node).value_or(NAN)) < 0x1p63;
+    const auto count = fits ? node.value<std::int64_t>() : std::nullopt;
     if (!count || std::cmp_less(*count, range.min) || std::cmp_greater(*count, range.max)) {
       refuse_value(key, node, std::format("a whole number from {} to {}", range.min, range.max));
     }

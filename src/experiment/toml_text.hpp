@@ -61,6 +61,7 @@ inline std::string key_text(std::string_view key) {
 
 inline std::string shown(const toml::node& node) {
   if (node.is_table()) return "a table";
+  if (node.is_array()) return "a list";
   if (const auto* text = node.as_string()) return std::format("\"{}\"", text->get());
   if (const auto* real = node.as_floating_point()) return std::format("{}", real->get());
   std::ostringstream text;

@@ -40,8 +40,8 @@ class BlockSolver final : public StencilSolver {
         apply_inverse<bytes>(j, &values[layout_.cell(j, 0)]);
         const Coupling b = coupling(j);
         each(n_, [=, next = &values[layout_.cell(j + 1, 0)]](std::size_t i) {
-          next[i] -=
-              b.right[i - 1] * image[i - 1] + b.above[i] * image[i] + b.left[i + 1] * image[i + 1];
+          next[i] -= (b.right - 1)[i] * (image - 1)[i] + b.above[i] * image[i] +
+                     b.left[i + 1] * image[i + 1];
         });
       }
       for (std::size_t j = layout_.rows; j-- > 0;) {
@@ -51,7 +51,8 @@ class BlockSolver final : public StencilSolver {
         if (j == 0) break;
         const Coupling b = coupling(j - 1);
         each(n_, [=, before = row - layout_.stride()](std::size_t i) {
-          before[i] -= b.left[i] * image[i - 1] + b.above[i] * image[i] + b.right[i] * image[i + 1];
+          before[i] -=
+              b.left[i] * (image - 1)[i] + b.above[i] * image[i] + b.right[i] * image[i + 1];
         });
       }
     });
@@ -91,7 +92,7 @@ class BlockSolver final : public StencilSolver {
       for (std::size_t r = 0; r < n_; ++r) {
         each(width, [=, y = product + r * width](std::size_t i) {
           block[r * width + i] =
-              -(y[i - 1] * b.right[i - 1] + y[i] * b.above[i] + y[i + 1] * b.left[i + 1]);
+              -((y - 1)[i] * (b.right - 1)[i] + y[i] * b.above[i] + y[i + 1] * b.left[i + 1]);
         });
         std::fill(block + r * width + n_, block + (r + 1) * width, 0);
       }

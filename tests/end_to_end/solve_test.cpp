@@ -96,14 +96,13 @@ TEST(CommandLine, HelpAndMistakesAreSaidOnceOnAnyRankCount) {
 }
 
 TEST(CommandLine, OnlyTheNeuralModuleLoadsLibTorch) {
-  const auto names_torch = [](const std::string& suffix) {
-    return occurrences(store::read_text(ENSGEN_PROGRAM + suffix), "libtorch_cpu.so") > 0;
+  const auto names_torch = [](const char* file) {
+    const auto path = std::filesystem::path(ENSGEN_PROGRAM).replace_filename(file);
+    return occurrences(store::read_text(path), "libtorch_cpu.so") > 0;
   };
-  EXPECT_FALSE(names_torch(""));
-  EXPECT_FALSE(names_torch("-solve"));
-  EXPECT_FALSE(names_torch("-study"));
-  EXPECT_FALSE(names_torch("-estimate"));
-  EXPECT_TRUE(names_torch("-neural.so"));
+  for (const char* file : {"ensgen", "ensgen-farm", "libensgen.so"})
+    EXPECT_FALSE(names_torch(file));
+  EXPECT_TRUE(names_torch("ensgen-neural.so"));
 }
 
 TEST(FirstContact, EachCaseFromInitChecksOrNamesWhatItLacks) {
