@@ -229,7 +229,7 @@ class TomlSettings final : public Settings {
         (range.open_max ? x >= range.max : x > range.max)) {
       refuse_value(key, node, described(range));
     }
-    return x;
+    return x == 0 ? 0 : x;  // -0 would not read back as itself.
   }
 
   std::size_t as_count(std::string_view key, const toml::node& node, CountRange range) const {

@@ -32,10 +32,10 @@ TEST(Case, DefaultsFillAMinimalCase) {
 }
 
 TEST(Case, TheResolvedTextReadsBackToItself) {
-  const Case spec =
-      read_case(minimal(), "c.toml",
-                {"problem.source=1.2345678901234567e20", "problem.dirichlet.top=-1e-300",
-                 "seed=9223372036854775807", "study.generators=[]"});
+  const Case spec = read_case(
+      minimal(), "c.toml",
+      {"problem.source=1.2345678901234567e20", "problem.dirichlet.top=-1e-300",
+       "problem.dirichlet.right=-0.0", "seed=9223372036854775807", "study.generators=[]"});
   EXPECT_EQ(read_case(spec.resolved, "resolved").resolved, spec.resolved);
 }
 
