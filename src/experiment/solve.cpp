@@ -70,9 +70,9 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   const std::filesystem::path journal_path = invocation.out.string() + ".journal";
   store::Journal journal(journal_path);
   const std::string files = spec.data.empty() ? "" : std::to_string(digest_of(encode(spec.data)));
-  const Seed problem_hash = Seed(0)
-                                .child(files + spec.identity())
-                                .child(fem::effective_options(invocation.petsc_options));
+  const std::string seedless = spec.identity().substr(0, spec.identity().rfind("seed = "));
+  const Seed problem_hash =
+      Seed(0).child(files + seedless).child(fem::effective_options(invocation.petsc_options));
   const std::filesystem::path failed = invocation.out.string() + ".failed";
   Failures failures(failed, true);
   const Record model{{"model", static_cast<std::int64_t>(spec.problem.model.value_or(0))}};
