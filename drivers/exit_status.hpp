@@ -2,7 +2,7 @@
 
 #include <exception>
 #include <iostream>
-#include <new>
+#include <stdexcept>
 #include <string>
 
 #include "core/error.hpp"
@@ -20,6 +20,7 @@ int exit_status_of(const Body& body) {
   };
   try {
     body();
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");
     return 0;
   } catch (const InputError& error) {
     return report(error.what(), 2);
@@ -27,10 +28,8 @@ int exit_status_of(const Body& body) {
     return report(error.what(), 3);
   } catch (const farm::Stopped& error) {
     return report(error.what(), 75);
-  } catch (const std::bad_alloc&) {
-    return report("out of memory", 1);
   } catch (const std::exception& error) {
-    return report(error.what(), 1);
+    return report(message_of(error), 1);
   }
 }
 

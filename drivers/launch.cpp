@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <format>
 #include <iostream>
 
 #include "exit_status.hpp"
@@ -19,18 +20,27 @@ const char* launched_rank() {
   return nullptr;
 }
 
+/// Sets a variable for ensgen alone: a solver of the user's does not inherit it.
+void set_own(const char* name, const std::string& value, bool replaces = false) {
+  const char* const before = std::getenv(name);
+  if (before != nullptr && (!replaces || before == value)) return;
+  setenv(name, value.c_str(), 1);
+  const char* const own = std::getenv("ENSGEN_OWN_VARIABLES");
+  setenv("ENSGEN_OWN_VARIABLES", std::format("{}:{}", own != nullptr ? own : "", name).c_str(), 1);
+}
+
 /// Libraries read these as they load, which is why they are set here.
 void prepare_environment(std::size_t threads) {
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
-    setenv(name, std::to_string(threads).c_str(), 1);
+    set_own(name, std::to_string(threads), true);
   }
   // Without it, MKL's last digits may depend on where an array happens to lie.
-  setenv("MKL_CBWR", "AUTO", 0);
+  set_own("MKL_CBWR", "AUTO");
   if (launched_rank() == nullptr && std::getenv("SLURM_STEP_ID") == nullptr) {
     // A lone rank talks to nobody, and probing for networks takes seconds.
-    setenv("OMPI_MCA_pml", "ob1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-    setenv("UCX_MEM_EVENTS", "no", 0);
+    set_own("OMPI_MCA_pml", "ob1");
+    set_own("OMPI_MCA_btl", "self");
+    set_own("UCX_MEM_EVENTS", "no");
   }
 }
 
@@ -49,8 +59,8 @@ int launch(int argc, char** argv, const std::function<int(const CommandLine&)>& 
       exit_status_of([&] { line = parse_command_line({argv + std::min(argc, 1), argv + argc}); });
   std::cerr.clear();
   if (!speaks && (status != 0 || line.reply || !line.uses_mpi)) return 0;
-  if (line.reply) std::cout << *line.reply;
-  if (line.reply || status != 0) return status;
+  if (line.reply) return exit_status_of([&] { std::cout << *line.reply; });
+  if (status != 0) return status;
   prepare_environment(line.invocation.threads);
   return go_on(line);
 }

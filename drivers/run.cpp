@@ -10,6 +10,7 @@
 #include "experiment/gpus.hpp"
 #include "experiment/tasks.hpp"
 #include "farm/worker.hpp"
+#include "fem/session.hpp"
 #include "launch.hpp"
 
 namespace ensgen::drivers {
@@ -30,9 +31,19 @@ void refuse_separate_copies(const farm::World& world) {
       tasks));
 }
 
-void advise_on_idle_cores(const farm::World& world, const CommandLine& line) {
+void advise_on_cores(const farm::World& world, const CommandLine& line) {
   const int cores = farm::cores_on_this_node();
   const int used = world.ranks_on_this_node() * narrow<int>(line.invocation.threads);
+  if (line.invocation.threads > 1 && used > cores) {
+    std::cerr << std::format(
+        "This run has {} threads on the node's {} cores, which slows it down; lower --threads.\n",
+        used, cores);
+  } else if (const int own = farm::cores_of_this_rank(); std::cmp_less(own, line.invocation.threads)) {
+    std::cerr << std::format(
+        "A rank has {} threads but is bound to {} of the cores; start mpirun with --bind-to none, "
+        "or srun with --cpus-per-task={}.\n",
+        line.invocation.threads, own, line.invocation.threads);
+  }
   if (2 * used > cores) return;
   std::cerr << std::format(
       "This run uses {} of the node's {} cores. For all of them: mpirun -n {} ensgen {} ...\n",
@@ -57,9 +68,10 @@ int run_farmed(const CommandLine& line) {
   return exit_status_of([&] {
     if (!line.uses_mpi) throw InputError(std::format("use `ensgen {}` for that", line.command));
     refuse_separate_copies(world);
-    if (line.shares_work) advise_on_idle_cores(world, line);
-    masters.at(line.command)(line.invocation, farm);
-    std::cout.flush();
+    if (line.shares_work) advise_on_cores(world, line);
+    Invocation invocation = line.invocation;
+    invocation.petsc_options = fem::expanded_options(invocation.petsc_options);
+    masters.at(line.command)(invocation, farm);
   });
 }
 

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-add_library(test_support STATIC support/files.cpp)
+add_library(test_support STATIC support/files.cpp support/gmsh_writer.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC ensgen::store GTest::gtest GTest::gmock)
 target_compile_definitions(test_support PUBLIC ENSGEN_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -29,9 +29,9 @@ ensgen_test_program(algebra algebra_test.cpp LINK ensgen::algebra GTest::gtest_m
 ensgen_test_program(reduced reduced_test.cpp LINK ensgen::reduced GTest::gtest_main)
 ensgen_test_program(sampling design_test.cpp random_field_test.cpp
   LINK ensgen::algebra ensgen::sampling GTest::gtest_main)
-ensgen_test_program(statistics cross_fit_test.cpp moments_test.cpp
+ensgen_test_program(statistics cross_fit_test.cpp moments_test.cpp repeatability_test.cpp
   LINK ensgen::statistics GTest::gtest_main)
-ensgen_test_program(fem diffusion_test.cpp quantity_test.cpp LINK ensgen::fem mpi_test_main)
+ensgen_test_program(fem diffusion_test.cpp gmsh_test.cpp quantity_test.cpp LINK ensgen::fem mpi_test_main)
 ensgen_test_program(transport fields_test.cpp w1_test.cpp
   LINK ensgen::transport Boost::headers GTest::gtest_main)
 ensgen_test_program(tuning search_test.cpp LINK ensgen::tuning GTest::gtest_main)
@@ -39,16 +39,21 @@ ensgen_test_program(neural autograd_test.cpp generator_test.cpp
   LINK ensgen::neural ensgen::statistics ensgen::transport torch GTest::gtest_main)
 ensgen_test_program(farm farm_test.cpp schedule_test.cpp LINK mpi_test_main)
 ensgen_test_program(store csv_test.cpp grid_test.cpp journal_test.cpp LINK GTest::gtest_main)
+ensgen_test_program(external external_test.cpp LINK ensgen::external GTest::gtest_main)
 ensgen_test_program(experiment case_test.cpp inputs_test.cpp progress_test.cpp
   LINK ensgen::experiment GTest::gtest_main)
 ensgen_test_program(end_to_end estimate_test.cpp program.cpp solve_test.cpp study_test.cpp
   external_test.cpp mesh_test.cpp models_test.cpp umbridge_server.cpp w1_test.cpp
-  LINK ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json GTest::gtest_main)
-add_dependencies(end_to_end_test programs)
+  drivers_test.cpp files_test.cpp same_model_test.cpp tables_test.cpp
+  LINK ensgen::sampling ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json GTest::gtest_main)
+add_library(no_flock MODULE support/no_flock.cpp)
+add_dependencies(end_to_end_test programs no_flock)
 target_compile_definitions(end_to_end_test PRIVATE ENSGEN_PROGRAM="$<TARGET_FILE:ensgen>"
-                                                   ENSGEN_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+                                                   ENSGEN_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                                                   ENSGEN_NO_FLOCK="$<TARGET_FILE:no_flock>")
 
-foreach(folder core algebra sampling statistics fem reduced transport tuning neural store experiment)
+foreach(folder core algebra sampling statistics fem reduced transport tuning neural store external
+               experiment)
   ensgen_test(${folder} ${folder}_test)
 endforeach()
 ensgen_test(neural_check ensgen-neural-check 1 2)
@@ -58,7 +63,9 @@ endforeach()
 ensgen_test(end_to_end_study end_to_end_test --gtest_filter=Study.*)
 ensgen_test(end_to_end_estimate end_to_end_test --gtest_filter=Estimate.*)
 ensgen_test(end_to_end_external end_to_end_test --gtest_filter=External.*)
-ensgen_test(end_to_end_other end_to_end_test --gtest_filter=-Study.*:Estimate.*:External.*)
+ensgen_test(end_to_end_solvers end_to_end_test --gtest_filter=Drivers.*:SameModel.*)
+ensgen_test(end_to_end_other end_to_end_test
+            --gtest_filter=-Study.*:Estimate.*:External.*:Drivers.*:SameModel.*)
 
 # For tools/bench.
 add_executable(ensgen-regret tuning/regret.cpp)
@@ -71,11 +78,9 @@ add_subdirectory(report)
 add_library(fuzzed OBJECT fuzz/fuzz.cpp)
 target_link_libraries(fuzzed PUBLIC ensgen::experiment)
 if(ENSGEN_FUZZ)
-  foreach(target fuzzed ensgen_core ensgen_experiment ensgen_external ensgen_store)
+  foreach(target fuzzed ensgen_core ensgen_experiment ensgen_external ensgen_fem ensgen_store)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
-  set_source_files_properties(../src/fem/gmsh_preamble.cpp TARGET_DIRECTORY ensgen_fem
-                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   add_executable(ensgen-fuzz)
   target_link_libraries(ensgen-fuzz PRIVATE fuzzed -fsanitize=fuzzer)
 endif()

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -34,6 +35,12 @@ class SolveFailure : public std::runtime_error {
  private:
   std::shared_ptr<const Files> files_;
 };
+
+/// What to tell the user.
+inline std::string message_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
+  return "out of memory; `ensgen check` says what a case needs, and fewer ranks on a node need less";
+}
 
 /// An integer cast that throws rather than wrap.
 template <class To, class From>

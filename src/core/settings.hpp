@@ -16,8 +16,12 @@ struct RealRange {
   double max = std::numeric_limits<double>::infinity();
   bool open_min = false;
   bool open_max = false;
+  /// Whether inf and -inf stand for the ends.
+  bool clamps_infinity = false;
 };
 inline constexpr RealRange any_real{};
+/// For values whose variances must not overflow.
+inline constexpr RealRange squarable{.min = -1e100, .max = 1e100};
 inline constexpr RealRange positive{.min = 0, .open_min = true};
 inline constexpr RealRange non_negative{.min = 0};
 inline constexpr RealRange below_one{.min = 0, .max = 1, .open_max = true};

@@ -37,6 +37,13 @@ std::string folded(std::string_view name) {
   return result;
 }
 
+std::optional<std::size_t> find_name(std::string_view name, std::span<const std::string> names) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end() && std::ranges::count(names, folded(name), folded) == 1)
+    found = std::ranges::find(names, folded(name), folded);
+  return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
+}
+
 std::string closest(std::string_view name, const std::vector<std::string>& candidates) {
   std::string best;
   std::size_t limit = name.size() > 5 ? 3 : 2;
@@ -52,8 +59,17 @@ std::string closest(std::string_view name, const std::vector<std::string>& candi
 
 std::vector<std::string> numbered(std::string_view stem, std::size_t count) {
   std::vector<std::string> names;
+  names.reserve(count);
   for (std::size_t i = 1; i <= count; ++i) names.push_back(std::string(stem) + std::to_string(i));
   return names;
+}
+
+std::vector<std::string> abridged(std::span<const std::string> names) {
+  constexpr std::size_t shown = 10;
+  if (names.size() <= shown + 2) return {names.begin(), names.end()};
+  std::vector<std::string> few(names.begin(), names.begin() + shown);
+  few.insert(few.end(), {"...", names.back()});
+  return few;
 }
 
 std::string listed(const std::vector<std::string>& names) {

@@ -1,6 +1,7 @@
 #include "experiment/case.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <format>
 #include <sstream>
@@ -158,6 +159,8 @@ Case read_case(std::string_view text, const std::string& file,
       root.table("problem").choice("kind", "diffusion", names(problem_readers()));
   result.problem = problem_readers().at(kind)(root, files);
   result.data = std::move(files.data);
+  result.input_files = std::move(files.inputs);
+  result.notes = std::move(files.notes);
   result.study = read_study(root.table("study"), result.problem);
   result.estimate = read_estimate(root.table("estimate"), estimator_names(), result.problem);
   result.generators = read_each(generator_readers(), root.table("generator"));
@@ -194,18 +197,30 @@ Case Case::with(const std::vector<std::string>& overrides) const {
   return read_case(resolved, "the resolved case", overrides, &data);
 }
 
+std::int64_t Case::digest_of_data() const {
+  return static_cast<std::int64_t>(data.empty() ? 0 : digest_of(encode(data)));
+}
+
+void print_notes(std::ostream& out, const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) out << "Note: " << note << '\n';
+}
+
 std::string Case::definition() const {
   return lines("problem.") + lines("parameter ") + lines("correlation ") + lines("seed ");
 }
 
 std::string Case::identity() const {
-  std::string text = definition();
   // Files count by their content, and the rest only says how to get at a result.
-  for (const char* key :
-       {"mesh.file", "file", "parameters_file", "command", "templates", "links", "url", "scratch",
-        "timeout", "retries", "seconds", "on_failure", "same_model"}) {
-    const std::string line = lines(std::format("problem.{} ", key));
-    text.erase(text.find(line), line.size());
+  constexpr std::array others{"mesh.file", "mesh.cracks", "mesh.periodic", "file", "parameters_file", "results_file",
+                              "parameters_format", "command", "templates", "links", "environment", "url", "scratch",
+                              "timeout", "retries", "seconds", "on_failure", "same_model", "noise"};
+  std::string text;
+  std::istringstream all(definition());
+  for (std::string line; std::getline(all, line);) {
+    const auto is_it = [&](const char* key) {
+      return line.starts_with(std::format("problem.{} ", key)) || line.starts_with(std::format("problem.{}.", key));
+    };
+    if (std::ranges::none_of(others, is_it)) text += line + '\n';
   }
   return text;
 }

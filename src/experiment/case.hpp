@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <ostream>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -63,6 +64,10 @@ struct Case {
   std::string resolved;
   /// See CaseFiles.
   Record data;
+  std::vector<std::filesystem::path> input_files;
+  std::vector<std::string> notes;
+
+  std::int64_t digest_of_data() const;
 
   /// Null unless that generator is a neural one.
   const neural::Options* network(const std::string& generator) const;
@@ -82,7 +87,7 @@ struct Case {
   /// The problem, its inputs and the seed, as a case.
   std::string definition() const;
 
-  /// Those of its lines that decide a solve's result. So do `data` and `problem.model`.
+  /// Those of its lines that decide a solve's result. So do `data` and a solver's own files.
   std::string identity() const;
 };
 
@@ -94,7 +99,9 @@ Case read_case(std::string_view text, const std::string& file,
 Case read_case(const Invocation& invocation);
 
 inline store::Places places_of(const Case& spec, const Problem& problem) {
-  return {problem.coordinates(), spec.problem.output_names};
+  return {problem.coordinates(), spec.problem.output_names.all()};
 }
+
+void print_notes(std::ostream& out, const std::vector<std::string>& notes);
 
 }  // namespace ensgen::experiment

@@ -11,33 +11,63 @@
 #include "experiment/progress.hpp"
 #include "fem/session.hpp"
 #include "statistics/cross_fit.hpp"
+#include "sampling/randomness.hpp"
 
 namespace ensgen::experiment {
 namespace {
 
-/// After the first solve, which sets up. A solver of the user's solves only once.
-double timed_solve(const Case& spec, Problem& problem, const std::string& petsc_options) {
+/// A few solves, or the snapshots.
+struct Trial {
+  double seconds = 0;  // of one solve
+  double lowest = 0;   // of the outputs, and 0
+  double highest = 0;
+
+  void note(std::span<const double> outputs) {
+    const auto [low, high] = std::ranges::minmax(outputs);
+    lowest = std::min(lowest, low);
+    highest = std::max(highest, high);
+  }
+};
+
+/// The time is after the first solve, which sets up. A solver of the user's solves only once.
+Trial trial_of(const Case& spec, Problem& problem, const Invocation& invocation) {
+  Trial trial{problem.solve_seconds()};
+  if (spec.problem.snapshots) {
+    trial.note(spec.problem.snapshots->solutions.values());
+    return trial;
+  }
   const Matrix<double> points = spec.problem.inputs.draw(sampling::Design::sobol, spec.seed, 0, 64);
   if (!spec.problem.has_equation()) {
+    if (!invocation.try_solve) return trial;
     const Stopwatch clock;
     try {
-      problem.solve(points.row(0));
+      trial.note(problem.solve(points.row(0)));
     } catch (const SolveFailure& failure) {
       for (const auto& [name, text] : failure.files())
         std::cerr << std::format("--- {}\n{}\n", name, text);
       throw SolveFailure(std::format("the trial solve failed: {}", failure.what()));
     }
-    return clock.seconds();
+    trial.seconds = clock.seconds();
+    return trial;
   }
-  const fem::Session session(petsc_options);
+  const fem::Session session(invocation.petsc_options);
   const std::unique_ptr<Problem> own = spec.problem.make(planned_solves(Purpose::estimate));
   own->solve(points.row(0));
   const Stopwatch clock;
   std::size_t count = 0;
   do {
-    own->solve(points.row(++count));
+    trial.note(own->solve(points.row(++count)));
   } while (count + 1 < points.rows() && clock.seconds() < 0.1);
-  return clock.seconds() / static_cast<double>(count);
+  trial.seconds = clock.seconds() / static_cast<double>(count);
+  return trial;
+}
+
+/// What only training would find otherwise.
+void require_range(const Case& spec, Purpose purpose, const Trial& trial) {
+  if (purpose == Purpose::estimate) return;
+  for (const std::string& name : purpose == Purpose::tune ? std::vector{spec.tune.generator} : spec.study.generators) {
+    if (const neural::Options* network = spec.network(name)) network->require_range(trial.lowest, trial.highest);
+  }
 }
 
 /// For the generators, by operation counts.
@@ -82,10 +112,7 @@ double model_seconds(const Case& spec, const Problem& problem, Purpose purpose) 
 void check(const Invocation& invocation, farm::Farm& farm) {
   const Case spec = read_case(invocation);
   const ProblemCase& stated = spec.problem;
-  std::vector<std::string> names = stated.inputs.names();
-  if (names.size() > 12) names.erase(std::fill_n(names.begin() + 10, 1, "..."), names.end() - 1);
-
-  std::optional<double> a_solve;
+  std::optional<Trial> trial;
   std::string table;
   std::vector<std::string> refusals;
   constexpr std::string_view line = "{:<10}{:>12}{:>18}{:>16}{:>16}{:>10}\n";
@@ -93,27 +120,25 @@ void check(const Invocation& invocation, farm::Farm& farm) {
     std::unique_ptr<Problem> problem;
     try {
       problem = ready_problem(spec, purpose, farm);
+      if (!trial) trial = trial_of(spec, *problem, invocation);
+      require_range(spec, purpose, *trial);
     } catch (const InputError& error) {
       refusals.emplace_back(error.what());
       table += std::format("{:<10}would be refused: {}\n", name_of(purpose), error.what());
       continue;
     }
-    const bool timed = stated.has_equation() || (invocation.try_solve && stated.rows == 0);
-    if (!a_solve)
-      a_solve =
-          timed ? timed_solve(spec, *problem, invocation.petsc_options) : problem->solve_seconds();
     const Forecast needs = forecast(spec, purpose);
     const bool at_most = purpose == Purpose::estimate && spec.estimate.tolerance;
     table += std::format(
         line, name_of(purpose), std::format("{}{}", at_most ? "up to " : "", needs.solves),
-        duration_text(static_cast<double>(needs.solves) * *a_solve +
+        duration_text(static_cast<double>(needs.solves) * trial->seconds +
                       model_seconds(spec, *problem, purpose)),
         bytes_text(needs.master_memory), bytes_text(needs.rank_memory), bytes_text(needs.disk));
   }
-  if (!a_solve) throw InputError(refusals.front());
+  if (!trial) throw InputError(refusals.front());
 
   std::cout << std::format("{} is valid.\nParameters ({}): {}\nOutputs: {}\n",
-                           invocation.subject.string(), stated.inputs.size(), listed(names),
+                           invocation.subject.string(), stated.inputs.size(), listed(abridged(stated.inputs.names())),
                            stated.outputs);
   if (stated.snapshots) {
     const bool has_laws = std::ranges::none_of(
@@ -123,11 +148,12 @@ void check(const Invocation& invocation, farm::Farm& farm) {
     std::cout << std::format("Snapshots: {}{}\n", stated.rows,
                              doubt ? ", which will give no intervals: " + *doubt : "");
   } else {
-    std::cout << std::format("A solve: {:.2g} s{}\n", *a_solve,
+    std::cout << std::format("A solve: {:.2g} s{}\n", trial->seconds,
                              stated.has_equation() || invocation.try_solve
                                  ? ""
                                  : ", by `problem.seconds`; --try runs one");
   }
+  print_notes(std::cout, spec.notes);
   std::cout << '\n'
             << std::format(line, "roughly", "solves", "time on one core", "master's memory",
                            "another rank's", "disk")

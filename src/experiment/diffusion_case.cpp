@@ -8,12 +8,12 @@
 #include "fem/diffusion.hpp"
 #include "fem/gmsh.hpp"
 #include "sampling/random_field.hpp"
+#include "store/csv_cells.hpp"
+#include "store/files.hpp"
 
 namespace ensgen::experiment {
 namespace {
 
-/// Variances of the solutions must not overflow.
-constexpr RealRange squarable{.min = -1e100, .max = 1e100};
 constexpr RealRange conductivity{.min = 0, .max = 1e100, .open_min = true};
 
 /// The boundaries or the regions that a case may name.
@@ -28,10 +28,7 @@ struct Known {
 
   /// The name that the user means, as it is or in another letter case, or by its tag.
   std::string find(const std::string& given, const Settings& table, std::string_view key) const {
-    if (std::ranges::count(names, given) > 0) return given;
-    if (std::ranges::count(names, folded(given), folded) == 1) {
-      return *std::ranges::find(names, folded(given), folded);
-    }
+    if (const std::optional<std::size_t> found = find_name(given, names)) return names[*found];
     if (!by_tag.contains(given)) table.refuse(key, complaint(given));
     return by_tag.at(given);
   }
@@ -128,14 +125,47 @@ class DiffusionReader {
   }
 
  private:
+  fem::Mesh import_mesh(const std::filesystem::path& path, const Settings& table,
+                        Settings::Names cracks, bool periodic) {
+    const std::string bytes = store::read_text(path);
+    const auto naming_the_file = [&](const auto& step) {
+      try {
+        return step();
+      } catch (const InputError& error) {
+        throw InputError(std::format("cannot use the mesh {}: {}", path.string(), error.what()));
+      }
+    };
+    fem::ImportedMesh read = naming_the_file([&] { return fem::read_gmsh(bytes, periodic); });
+    const Known known("boundary", read.mesh.boundaries);
+    for (const Known& each : {known, Known("region", read.mesh.materials)})
+      store::require_utf8(listed(each.names), path);
+    for (std::string& name : cracks) name = known.find(name, table, "cracks");
+    naming_the_file([&] { require_glued(read.mesh, read.contacts, cracks); });
+    std::ranges::move(read.notes, back_inserter(files_->notes));
+    loose_ = std::move(read.loose);
+    return std::move(read.mesh);
+  }
+
+  void refuse_loose(const std::vector<Placed>& entries, const char* key) const {
+    for (const auto& [name, number] : entries) {
+      if (!loose_.contains(name)) continue;
+      problem_->refuse(
+          key, std::format("has `{}`, which does not lie on the mesh's cells at {}. In Gmsh, embed it in "
+                           "its surface or volume, and give every surface or volume a physical group",
+                           name, loose_.at(name)));
+    }
+  }
+
   void read_mesh() {
     problem_->require("mesh");
     Settings& table = problem_->table("mesh");
     if (table.has("file")) {
       if (table.has("cells")) table.refuse("cells", "cannot go with `file`; give one of them");
       const std::filesystem::path path = files_->path(table.text("file", required));
-      domain_.file_mesh = std::make_shared<const fem::Mesh>(
-          fem::mesh_in(files_->content("mesh", [&] { return record_of(fem::read_gmsh(path)); })));
+      const Settings::Names cracks = table.texts("cracks", Settings::Names());
+      const bool periodic = table.flag("periodic", true);
+      domain_.file_mesh = std::make_shared<const fem::Mesh>(fem::mesh_in(files_->content(
+          "mesh", [&] { return record_of(import_mesh(path, table, cracks, periodic)); })));
     } else {
       const std::size_t dimension = table.count("dimension", 2, {2, 3});
       domain_.cells = table.count("cells", required, {1, dimension == 2 ? 4096U : 160U});
@@ -174,6 +204,10 @@ class DiffusionReader {
   std::optional<double> read_value(Settings& table, const std::string& key,
                                    const std::string& parameter, RealRange range) {
     if (!table.is_table(key)) return table.real(key, required, range);
+    if (const std::optional<double> number = sampling::read_constant(table.table(key))) {
+      if (range.open_min && *number <= range.min) table.refuse(key, "must be above 0");
+      return number;
+    }
     parameters_.push_back({parameter, sampling::read_distribution(table.table(key)), &table, key});
     return std::nullopt;
   }
@@ -204,6 +238,8 @@ class DiffusionReader {
                       listed(boundaries_.names)));
     }
     domain_.fluxes = read_placed(problem_->table("flux"), boundaries_, "flux_", squarable);
+    refuse_loose(domain_.dirichlet, "dirichlet");
+    refuse_loose(domain_.fluxes, "flux");
     for (const Placed& flux : domain_.fluxes) {
       if (std::ranges::count(domain_.dirichlet, flux.name, &Placed::name) == 0) continue;
       problem_->refuse("flux",
@@ -290,6 +326,7 @@ class DiffusionReader {
   fem::Box box_;
   Known boundaries_{"boundary", {}};
   Known regions_{"region", {}};
+  std::map<std::string, std::string> loose_;
   std::vector<Parameter> parameters_;
 };
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "fem/boundaries.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -65,27 +66,13 @@ std::vector<int> owners(const Domain& domain, const fem::Mesh& mesh,
   return owner;
 }
 
-/// The one that a number goes into, or a new one for a parameter.
-fem::Forcing& forcing_for(const Placed& entry, fem::Equation& equation) {
-  if (entry.number) return equation.forcings.front();
-  equation.forcings.push_back({.load = std::vector<double>(equation.mesh.coordinates.rows())});
-  return equation.forcings.back();
-}
-
-/// A node on several of the boundaries takes the mean of their values.
-void add_dirichlet(fem::Equation& equation, const std::vector<Placed>& entries) {
-  std::map<int, int> boundaries_at;
-  for (const Placed& entry : entries) {
-    equation.fixed_boundaries.push_back(entry.name);
-    for (const int node : equation.mesh.nodes_on(entry.name)) ++boundaries_at[node];
-  }
-  for (const auto& [node, count] : boundaries_at) equation.forcings.front().fixed[node] = 0;
-  for (const Placed& entry : entries) {
-    fem::Forcing& forcing = forcing_for(entry, equation);
-    for (const int node : equation.mesh.nodes_on(entry.name)) {
-      forcing.fixed[node] += entry.number.value_or(1) / boundaries_at[node];
-    }
-  }
+std::vector<fem::Condition> conditions_of(const Domain& domain) {
+  using enum fem::Condition::Kind;
+  std::vector<fem::Condition> all;
+  all.reserve(domain.dirichlet.size() + domain.fluxes.size());
+  for (const auto& [name, number] : domain.dirichlet) all.push_back({value, name, number});
+  for (const auto& [name, number] : domain.fluxes) all.push_back({outflow, name, number});
+  return all;
 }
 
 void add_sources(fem::Equation& equation, const Domain& domain) {
@@ -95,7 +82,7 @@ void add_sources(fem::Equation& equation, const Domain& domain) {
     for (int cell = 0; entry.number != 0.0 && std::cmp_less(cell, owner.size()); ++cell) {
       if (owner[cell] == k) cells.push_back(cell);
     }
-    forcing_for(entry, equation).add_source(equation.mesh, cells, entry.number.value_or(1));
+    equation.forcing_for(!entry.number).add_source(equation.mesh, cells, entry.number.value_or(1));
     ++k;
   }
 }
@@ -123,14 +110,9 @@ fem::Equation Domain::equation() const {
     }
   }
 
-  made.forcings = {{.load = std::vector<double>(mesh.coordinates.rows())}};
-  add_dirichlet(made, dirichlet);
-  for (const Placed& entry : fluxes) {
-    forcing_for(entry, made).add_outflow(mesh, entry.name, entry.number.value_or(1));
-  }
+  impose(conditions_of(*this), made);
   add_sources(made, *this);
-  if (const auto cell =
-          file_mesh ? cell_apart_from(mesh, made.forcings.front().fixed) : std::nullopt) {
+  if (const auto cell = file_mesh ? made.floating_cell() : std::nullopt) {
     throw InputError(
         std::format("the problem is singular: `problem.dirichlet` fixes no node in the part of the "
                     "mesh with {}",

@@ -5,6 +5,7 @@
 
 #include "experiment/commands.hpp"
 #include "experiment/estimate_output.hpp"
+#include "sampling/randomness.hpp"
 
 namespace ensgen::experiment {
 

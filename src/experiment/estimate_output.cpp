@@ -74,7 +74,7 @@ std::vector<QuantityRow> quantity_rows(const Case& spec, const Statistics& stati
   const EstimateCase& wanted = spec.estimate;
   std::vector<QuantityRow> rows;
   for (std::size_t k = 0; shows_each_output(spec) && k < statistics.nodes.rows(); ++k) {
-    const std::string& name = spec.problem.output_names[k];
+    const std::string name = spec.problem.output_names.all()[k];
     if (std::ranges::count(wanted.quantities, name, &QuantityCase::name) > 0) continue;
     add_rows(rows, name, statistics.nodes.row(k), tail_names(wanted.quantiles, wanted.thresholds));
   }

@@ -221,7 +221,7 @@ std::vector<std::string> histogram_names(const Case& spec) {
   std::vector<std::string> names;
   std::ranges::transform(spec.estimate.quantities, back_inserter(names), &QuantityCase::name);
   if (!names.empty()) return names;
-  names = spec.problem.output_names;
+  names = spec.problem.output_names.all();
   names.resize(std::min(names.size(), most_outputs));
   return names;
 }

@@ -47,13 +47,23 @@ void add_failure(Record& answer, const SolveFailure& failure, const std::string&
   nest(answer, std::format("failures/{}", failures_in(answer).size() + 1), std::move(entry));
 }
 
+std::string keep_failure(const fs::path& folder, const Record& answer) {
+  const Record failure = failures_in(answer).at(0);
+  keep(folder, failure, true);
+  return field<std::string>(failure, "message");
+}
+
+void forget_failure(const fs::path& folder) {
+  if (std::error_code stays; remove_all(folder) > 0) remove(folder.parent_path(), stays);
+}
+
 std::exception_ptr Failures::vet(const std::string& key, const Bytes& answer) {
   constexpr std::size_t hopeless = 8;
   const Record decoded = decode(answer);
   const bool solved = decoded.contains("solution");
   const std::vector<Record> failures = failures_in(decoded);
   const fs::path first = folder_ / name_of(key, 0);
-  if (std::error_code stays; failures.empty() && remove_all(first) > 0) remove(folder_, stays);
+  if (failures.empty()) forget_failure(first);
   for (std::size_t k = 0; k < failures.size(); ++k) {
     keep(folder_ / name_of(key, k), failures[k], !solved && k == 0);
   }

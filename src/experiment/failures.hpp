@@ -16,6 +16,12 @@ namespace ensgen::experiment {
 /// On a rank: puts a failed solve into the answer of its task.
 void add_failure(Record& answer, const SolveFailure& failure, const std::string& parameters);
 
+/// Saves the files of an answer's failure in a folder, and returns its message.
+std::string keep_failure(const std::filesystem::path& folder, const Record& answer);
+
+/// Removes such a folder, and the one around it if that is then empty.
+void forget_failure(const std::filesystem::path& folder);
+
 /// On the master: the solves of a user's solver that failed.
 class Failures {
  public:

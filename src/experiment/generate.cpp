@@ -9,10 +9,11 @@
 #include "experiment/commands.hpp"
 #include "experiment/finished_run.hpp"
 #include "experiment/memory.hpp"
-#include "experiment/run_folder.hpp"
+#include "experiment/failures.hpp"
 #include "experiment/saved_model.hpp"
 #include "experiment/tasks.hpp"
 #include "store/ensemble_file.hpp"
+#include "store/overwriting.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -37,12 +38,9 @@ store::Rows in_blocks(std::size_t count, std::size_t outputs,
 
 void generate(const Invocation& invocation, farm::Farm& /*farm*/) {
   const store::EnsembleFile output(invocation.out);
-  for (const std::filesystem::path& own : RunFolder::files_in(invocation.subject)) {
-    if (std::error_code absent; equivalent(invocation.out, own, absent)) {
-      throw InputError(std::format("--out {} would overwrite the run's results", own.string()));
-    }
-  }
+  store::require_not_a_result(invocation.out);
   const FinishedRun run(invocation);
+  store::require_not_an_input(invocation.out, run.spec().input_files);
   const std::vector<ModelId> models = run.models();
   if (models.size() > 1) {
     throw InputError(std::format("{} holds {}; choose one with --generator",
@@ -67,6 +65,7 @@ void generate(const Invocation& invocation, farm::Farm& /*farm*/) {
   const std::size_t left_out =
       run.file().has("failures") ? run.file().texts("failures/solve").size() : 0;
   if (left_out > 0) std::cout << left_out_warning(left_out) << '\n';
+  if (run.file().has("notes")) print_notes(std::cout, run.file().texts("notes"));
   output.write(places_of(spec, *problem), in_blocks(invocation.count, outputs, draw),
                in_blocks(invocation.count, inputs, parameters),
                {{"case", spec.resolved},

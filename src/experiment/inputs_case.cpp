@@ -6,30 +6,60 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "store/column_names.hpp"
 #include "store/csv_reader.hpp"
 #include "store/files.hpp"
 
 namespace ensgen::experiment {
 namespace {
 
+/// Such a column would make the rows unequally likely.
+void note_weights(const store::TextTable& table, const std::string& file, CaseFiles& files) {
+  static const std::set<std::string> stems{"weight", "weights", "logwt", "log-weight", "probability"};
+  for (std::size_t j = 0; j < table.names().size(); ++j) {
+    if (!stems.contains(store::stem_of(table.names()[j])) || std::ranges::count(table.wanted(), j) > 0) continue;
+    files.notes.push_back(std::format("{}: every row is equally likely, and the column `{}` is not used.",
+                                      file, store::stem_of(table.names()[j])));
+  }
+}
+
 void read_samples(std::vector<Parameter>& parameters, CaseFiles& files) {
-  std::map<std::filesystem::path, std::vector<Parameter*>> by_file;
+  namespace fs = std::filesystem;
+  std::map<fs::path, std::vector<Parameter*>> by_name;
   for (Parameter& each : parameters) {
     if (each.law.quantile || each.law.source.empty()) continue;
-    by_file[std::filesystem::path(each.law.source).lexically_normal()].push_back(&each);
+    by_name[fs::path(each.law.source).lexically_normal()].push_back(&each);
   }
-  for (std::size_t number = 0; const auto& [file, users] : by_file) {
-    const std::filesystem::path path = files.path(file);
+  std::vector<fs::path> paths;
+  for (const auto& [name, users] : by_name) {
+    const fs::path path = paths.emplace_back(files.path(users.front()->law.source));
     std::vector<std::string> names;
     std::ranges::transform(users, back_inserter(names), &Parameter::name);
-    const Record table = files.content(std::format("samples/{}", number++), [&] {
-      return Record{
-          {"rows", store::read_columns(store::read_text(path), path.string(), names).values}};
+    const Record stored = files.content(std::format("samples/{}", paths.size() - 1), [&] {
+      const std::string text = store::read_text(path);
+      const store::TextTable table(text, path, names);
+      std::ranges::copy(table.notes(), back_inserter(files.notes));
+      note_weights(table, path, files);
+      Record read{{"rows", table.numbers()}};
+      const auto first = std::ranges::find_if(paths, [&](const fs::path& other) { return equivalent(other, path); });
+      if (first + 1 < paths.end()) read.emplace("same_file_as", first - paths.begin());
+      return read;
     });
+    const std::int64_t source = stored.contains("same_file_as") ? field<std::int64_t>(stored, "same_file_as") : std::ssize(paths) - 1;
     for (std::size_t j = 0; j < users.size(); ++j) {
-      users[j]->law = sampling::empirical(field<Matrix<double>>(table, "rows").column(j), file);
+      users[j]->law = sampling::empirical(field<Matrix<double>>(stored, "rows").column(j), std::to_string(source));
     }
   }
+}
+
+/// `value = 3`, `distribution = 3`, or a law without width.
+std::optional<std::variant<double, std::string>> read_constant(Settings& table) {
+  for (const char* key : {"value", "distribution"}) {
+    if (table.is_number(key)) return table.real(key, required, squarable);
+  }
+  if (table.has("value")) return table.text("value", required);
+  if (!table.is_table("distribution")) return std::nullopt;
+  return sampling::read_constant(table.table("distribution"));
 }
 
 void read_correlations(Settings& root, sampling::Inputs& inputs) {
@@ -70,24 +100,31 @@ void read_correlations(Settings& root, sampling::Inputs& inputs) {
 
 }  // namespace
 
-std::vector<Parameter> read_parameters(Settings& root, bool needs_laws) {
+ParameterList read_parameters(Settings& root, bool needs_laws) {
   if (needs_laws) root.require("parameter");
-  std::vector<Parameter> parameters;
+  ParameterList list;
+  std::set<std::string> seen;
   for (Settings* table : root.tables("parameter")) {
-    Parameter& added = parameters.emplace_back(table->text("name", required),
-                                               sampling::Distribution(), table, "name");
-    if (added.name.empty()) table->refuse("name", "is empty");
+    const std::string name = table->text("name", required);
+    if (name.empty()) table->refuse("name", "is empty");
+    if (!seen.insert(name).second)
+      table->refuse("name", std::format("makes a second parameter with the name `{}`", name));
+    if (auto value = read_constant(*table)) {
+      list.constants.push_back({name, seen.size() - 1, std::move(*value)});
+      continue;
+    }
+    Parameter& added = list.uncertain.emplace_back(name, sampling::Distribution(), table, "name");
     if (needs_laws) table->require("distribution");
     if (table->has("distribution"))
       added.law = sampling::read_distribution(table->table("distribution"));
   }
-  return parameters;
+  return list;
 }
 
 sampling::Inputs read_inputs(Settings& root, std::vector<Parameter> parameters, CaseFiles& files) {
   std::set<std::string> seen;
   for (const Parameter& each : parameters) {
-    if (seen.insert(folded(each.name)).second) continue;
+    if (seen.insert(each.name).second) continue;
     each.table->refuse(each.key,
                        std::format("makes a second parameter with the name `{}`", each.name));
   }

@@ -16,8 +16,13 @@ struct Parameter {
   std::string key;
 };
 
+struct ParameterList {
+  std::vector<Parameter> uncertain;
+  std::vector<Constant> constants;
+};
+
 /// The list `parameter`. Unless laws are needed, one that is not given has no `quantile`.
-std::vector<Parameter> read_parameters(Settings& root, bool needs_laws);
+ParameterList read_parameters(Settings& root, bool needs_laws);
 
 /// Reads the files of samples, and the list `correlation`.
 sampling::Inputs read_inputs(Settings& root, std::vector<Parameter> parameters, CaseFiles& files);

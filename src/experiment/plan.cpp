@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <iostream>
+#include <limits>
 #include <utility>
 
+#include "core/error.hpp"
 #include "farm/stop.hpp"
 
 namespace ensgen::experiment {
@@ -53,6 +55,7 @@ Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
 }
 
 void Plan::run() {
+  if (precondition_) start_precondition(precondition_->request);
   for (const StepId root : roots_) start(nodes_[root]);
   status_.update(stages_);
   try {
@@ -65,9 +68,23 @@ void Plan::run() {
     journal_->sync();
     throw;
   } catch (const std::exception& error) {
-    error_ = error.what();
+    error_ = message_of(error);
     throw;
   }
+}
+
+void Plan::start_precondition(const Record& request) {
+  const auto collect = [this, next = precondition_->next](std::size_t, const Bytes& answer) {
+    if (const std::optional<Record> again = next(decode(answer))) {
+      start_precondition(*again);
+      return;
+    }
+    precondition_.reset();
+    for (const auto& save : std::exchange(held_, {})) save();
+  };
+  farm_->submit({.holds_up = std::numeric_limits<double>::infinity(),
+                 .request = [bytes = encode(request)](std::size_t) { return bytes; },
+                 .collect = collect});
 }
 
 void Plan::show_progress() {
@@ -98,7 +115,7 @@ void Plan::start(Node& node) {
     return;
   }
   Stage& stage = stages_[node.stage];
-  const auto collect = [this, &node, &stage, start_followers](std::size_t i, const Bytes& answer) {
+  const auto save = [this, &node, &stage, start_followers](std::size_t i, const Bytes& answer) {
     if (const auto error = node.step.vet ? node.step.vet(node.missing[i], answer) : nullptr) {
       rejection_ = error;
       return;
@@ -106,6 +123,9 @@ void Plan::start(Node& node) {
     journal_->append(node.step.key(node.missing[i]), answer);
     stage.computed += node.step.units(node.missing[i]);
     if (++node.collected == node.missing.size()) start_followers();
+  };
+  const auto collect = [this, save](std::size_t i, Bytes answer) {
+    precondition_ ? held_.push_back(std::bind_front(save, i, std::move(answer))) : save(i, answer);
   };
   const auto advance = [this, &node, &stage](double tasks, double seconds) {
     stage.work_done += tasks * node.step.seconds;

@@ -40,6 +40,13 @@ struct Step {
   std::function<std::exception_ptr(std::size_t task, const Bytes& answer)> vet;
 };
 
+/// Tasks, one after another, that must pass before any other answer is saved.
+struct Precondition {
+  Record request;
+  /// Takes each answer. It gives the next request, or none if all is well, or throws.
+  std::function<std::optional<Record>(const Record& answer)> next;
+};
+
 /// Brings a journal up to date. Tasks that it lacks go to the farm, and each answer is saved as it
 /// arrives, so starting a run and continuing one are the same thing. A task that was
 /// cut short goes on from the last checkpoint that it offered through its Tick.
@@ -57,6 +64,9 @@ class Plan {
   /// The step starts once `after` is complete. A task that an earlier step had is not counted
   /// again.
   StepId add(Step step, std::optional<StepId> after = std::nullopt);
+
+  /// For the next `run`. Its tasks go first, and other ranks go on meanwhile.
+  void hold_answers_for(Precondition precondition) { precondition_ = std::move(precondition); }
 
   /// Runs the steps that were added since the last call. Throws the last error of a `vet`, or
   /// farm::Stopped.
@@ -81,6 +91,7 @@ class Plan {
 
   double chain_after(const Node& node) const;
   void start(Node& node);
+  void start_precondition(const Record& request);
   void show_progress();
 
   farm::Farm* farm_;
@@ -90,6 +101,8 @@ class Plan {
   std::vector<Stage> stages_;
   std::unordered_set<std::string> counted_;
   std::exception_ptr rejection_;
+  std::optional<Precondition> precondition_;
+  std::vector<std::function<void()>> held_;  // each saves an answer
   ProgressLine progress_;
   StatusFile status_;
   // Of a run that ends by an exception.

@@ -24,6 +24,7 @@ std::filesystem::path CaseFiles::path(const std::string& name) {
   if (std::error_code absent; are_at_hand() && is_regular_file(full, absent)) {
     require_memory(3 * static_cast<double>(file_size(full)), "reading " + full.string());
   }
+  inputs.push_back(full);
   return full;
 }
 

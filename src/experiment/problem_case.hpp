@@ -7,9 +7,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/generator.hpp"
+#include "core/output_names.hpp"
 #include "core/problem.hpp"
 #include "core/settings.hpp"
 #include "fem/mesh.hpp"
@@ -18,6 +20,13 @@
 namespace ensgen::experiment {
 
 using QuantityReader = std::function<QuantitySpec(Settings& quantity)>;
+
+struct Constant {
+  std::string name;
+  /// Among all the parameters, as a solver takes them.
+  std::size_t place;
+  std::variant<double, std::string> value;
+};
 
 struct ProblemCase {
   enum class Source : std::uint8_t { equation, solver, snapshots };
@@ -33,16 +42,20 @@ struct ProblemCase {
   /// Rough, in bytes.
   double solver_memory = 0;
   // The outputs have names, or lie on a regular grid with this many nodes a side, or on a mesh.
-  std::vector<std::string> output_names;
+  OutputNames output_names;
   std::size_t side = 0;
   std::shared_ptr<const fem::Mesh> mesh;
 
   // For a solver of the user's.
   bool leaves_out_failures = false;
-  /// A digest of the command and its files, if they are at hand.
-  std::optional<std::uint64_t> model;
-  /// Whether the user says that a change in those changes no result.
+  /// Of a command and its files, as they are at the call.
+  std::function<std::uint64_t()> digest_of_files;
+  /// Whether the user says that saved solves still hold.
   bool same_model = false;
+  /// The share of an output's size by which the user says that two solves may differ.
+  std::optional<double> noise;
+  /// The parameters that never vary, which are no inputs.
+  std::vector<Constant> constants;
 
   // For snapshots. Only the master has them.
   std::size_t rows = 0;
@@ -70,6 +83,10 @@ class CaseFiles {
   Record content(const std::string& group, const std::function<Record()>& read);
 
   Record data;
+  /// Every file and folder that the case names.
+  std::vector<std::filesystem::path> inputs;
+  /// Sentences on what was read in a way that the user may not expect.
+  std::vector<std::string> notes;
 
  private:
   Settings* root_;

@@ -1,17 +1,20 @@
 #include "experiment/run_folder.hpp"
 
+#include <algorithm>
 #include <format>
-#include <iostream>
 #include <sstream>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "experiment/failures.hpp"
+#include "experiment/model_check.hpp"
 #include "fem/session.hpp"
+#include "store/overwriting.hpp"
 
 namespace ensgen::experiment {
 namespace {
+
+constexpr const char* identity_key = "identity";
 
 /// The lines of `a` that `b` lacks.
 std::string only_in(const std::string& a, const std::string& b) {
@@ -26,22 +29,25 @@ std::string only_in(const std::string& a, const std::string& b) {
 }  // namespace
 
 RunFolder::RunFolder(const Invocation& invocation, const std::string& command, const Case& spec)
-    : path_(invocation.out), journal_(journal_path()) {
+    : path_(invocation.out), journal_(journal_path(invocation, spec)) {
   claim(command, spec, fem::effective_options(invocation.petsc_options));
 }
 
-std::vector<std::filesystem::path> RunFolder::files_in(const std::filesystem::path& folder) {
-  return {folder / "errors.csv",  folder / "statistics.csv", folder / "quantities.csv",
-          folder / "results.h5",  folder / "summary.json",   folder / "trials.csv",
-          folder / "tuned.toml",  folder / "sobol.csv",      folder / "sobol_fields.csv",
-          folder / "report.html", folder / "fields.xdmf"};
+bool has_work(const store::Journal& journal) {
+  return std::ranges::any_of(journal.keys(), [](const std::string& key) {
+    return key != identity_key && !ModelCheck::owns(key);
+  });
 }
 
-std::filesystem::path RunFolder::journal_path() const {
+std::filesystem::path RunFolder::journal_path(const Invocation& invocation, const Case& spec) const {
+  for (const std::filesystem::path& output : store::results_in(path_)) {
+    store::require_not_an_input(output, spec.input_files);
+    store::require_not_an_input(output, {&invocation.subject, 1});
+  }
   std::filesystem::path path = path_ / "journal.ensgen";
   std::error_code unreadable;  // Opening the journal reports that.
   if (std::filesystem::exists(path, unreadable)) return path;
-  for (const std::filesystem::path& output : files_in(path_)) {
+  for (const std::filesystem::path& output : store::results_in(path_)) {
     if (std::filesystem::exists(output, unreadable)) {
       throw InputError(std::format(
           "{} would be overwritten, and no journal says which run wrote it; choose another --out",
@@ -51,18 +57,17 @@ std::filesystem::path RunFolder::journal_path() const {
   return path;
 }
 
+void RunFolder::record_identity() { journal_.append(identity_key, encode(identity_)); }
+
 void RunFolder::claim(const std::string& command, const Case& spec,
                       const std::string& solver_options) {
-  const std::string key = "identity";
-  const auto files =
-      static_cast<std::int64_t>(spec.data.empty() ? 0 : digest_of(encode(spec.data)));
-  Record claimed{{"command", command},
-                 {"case", spec.definition()},
-                 {"files", files},
-                 {"petsc_options", solver_options}};
-  if (spec.problem.model) claimed.emplace("model", static_cast<std::int64_t>(*spec.problem.model));
-  if (journal_.size() == (journal_.contains(key) ? 1 : 0)) {  // No work yet, so nothing to lose.
-    journal_.append(key, encode(claimed));
+  const std::string key = identity_key;
+  identity_ = {{"command", command},
+               {"case", spec.definition()},
+               {"files", spec.digest_of_data()},
+               {"petsc_options", solver_options}};
+  if (!has_work(journal_)) {
+    record_identity();
     return;
   }
   if (!journal_.contains(key)) {
@@ -76,7 +81,10 @@ void RunFolder::claim(const std::string& command, const Case& spec,
     throw InputError(std::format("{} holds the results of `ensgen {}`; choose another --out",
                                  path_.string(), earlier));
   }
-  if (stored["files"] != claimed["files"]) {
+  // Until a check has vouched for a stored journal, its digest may be of a mesh's facets in another
+  // order, and its options may name a file. A repeated solve then decides.
+  const bool is_unsure = ModelCheck::would_repeat_for_an_equation(journal_);
+  if (stored["files"] != identity_["files"] && !(is_unsure && spec.problem.mesh)) {
     throw InputError(std::format(
         "{} belongs to a run whose mesh file, samples, snapshots or served model differ from this "
         "case's; choose another --out",
@@ -93,31 +101,12 @@ void RunFolder::claim(const std::string& command, const Case& spec,
   }
   // Solves to a looser tolerance must not pass for exact ones.
   if (const auto& earlier = field<std::string>(stored, "petsc_options");
-      earlier != solver_options) {
+      fem::effective_options(is_unsure ? fem::expanded_options(earlier) : earlier) != solver_options) {
     throw InputError(
         std::format("{} was solved with the PETSc options \"{}\", but this run has \"{}\"; give "
                     "the same, or choose another --out",
                     path_.string(), earlier, solver_options));
   }
-  if (!spec.problem.model || stored["model"] == claimed["model"]) return;
-  require_same_model(spec.problem, failed(), path_.string());
-  journal_.append(key, encode(claimed));
-}
-
-void require_same_model(const ProblemCase& problem, const std::filesystem::path& failed,
-                        const std::string& solves) {
-  if (problem.same_model) return;
-  if (Failures::are_pending(failed)) {
-    std::cerr << std::format(
-        "The solver has changed since it failed. The earlier solves in {} are kept; if the change "
-        "alters their results too, start again with another --out.\n",
-        solves);
-    return;
-  }
-  throw InputError(std::format(
-      "`problem.command`, its script or a template has changed since the solves in {}; choose "
-      "another --out, or add --set problem.same_model=true if they still hold",
-      solves));
 }
 
 }  // namespace ensgen::experiment

@@ -13,13 +13,14 @@ namespace ensgen::experiment {
 class RunFolder {
  public:
   /// Creates it or continues it. Throws InputError, with nothing changed, if it holds the work of
-  /// another command, problem, seed or solver, or results whose journal is gone.
+  /// another command, problem, seed or solver, or results whose journal is gone, or if an output
+  /// would replace an input.
   RunFolder(const Invocation& invocation, const std::string& command, const Case& spec);
 
-  /// The outputs that a run may write there.
-  static std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
-
   store::Journal& journal() { return journal_; }
+
+  /// Puts this run's account of the problem in the journal, once that is known to hold.
+  void record_identity();
 
   std::filesystem::path errors() const { return path_ / "errors.csv"; }
   std::filesystem::path statistics() const { return path_ / "statistics.csv"; }
@@ -33,16 +34,15 @@ class RunFolder {
   std::filesystem::path summary() const { return path_ / "summary.json"; }
 
  private:
-  std::filesystem::path journal_path() const;
+  std::filesystem::path journal_path(const Invocation& invocation, const Case& spec) const;
   void claim(const std::string& command, const Case& spec, const std::string& solver_options);
 
   std::filesystem::path path_;
   store::Journal journal_;
+  Record identity_;
 };
 
-/// For a solver that has changed. Throws InputError, unless the user vouches for it, or there are
-/// failures whose repair the change may be.
-void require_same_model(const ProblemCase& problem, const std::filesystem::path& failed,
-                        const std::string& solves);
+/// Whether it has the answer of any task.
+bool has_work(const store::Journal& journal);
 
 }  // namespace ensgen::experiment

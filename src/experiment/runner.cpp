@@ -10,6 +10,7 @@
 #include "farm/world.hpp"
 #include "fem/session.hpp"
 #include "report/report.hpp"
+#include "store/overwriting.hpp"
 
 namespace ensgen::experiment {
 
@@ -19,12 +20,19 @@ Runner::Runner(const Invocation& invocation, farm::Farm& farm, Purpose purpose)
       problem_(ready_problem(spec_, purpose, farm)),
       folder_(invocation, name_of(purpose), spec_),
       failures_(folder_.failed(), spec_.problem.leaves_out_failures),
-      plan_(farm, folder_.journal()) {
+      plan_(farm, folder_.journal()),
+      model_check_(spec_, folder_.journal(), plan_,
+                   {.place = invocation.out, .failed = folder_.failed(), .on_vouching = [this] { folder_.record_identity(); }}) {
   farm.brief(briefing(spec_, invocation.petsc_options, planned_solves(purpose)));
 }
 
 void Runner::write_results(const std::function<void(store::Hdf5Writer&)>& fill) {
+  model_check_.finish();
   stages_ = plan_.finish();
+  notes_ = spec_.notes;
+  std::ranges::copy(model_check_.notes(), back_inserter(notes_));
+  // They describe the models of the results that are about to be replaced.
+  for (const std::filesystem::path& stale : store::residual_results_in(invocation_.out)) remove(stale);
   store::write_hdf5(folder_.results(), [&](store::Hdf5Writer& file) {
     file.write("", Record{{"case", spec_.resolved},
                           {"petsc_options", invocation_.petsc_options},
@@ -37,6 +45,7 @@ void Runner::write_results(const std::function<void(store::Hdf5Writer&)>& fill) 
     file.write("", store::Table{{"parameter_names", spec_.problem.inputs.names()}});
     places_of(spec_, *problem_).write(file);
     if (const Matrix<int> cells = problem_->cells(); cells.rows() > 0) file.write("cells", cells);
+    if (!notes_.empty()) file.write("", store::Table{{"notes", notes_}});
     fill(file);
     if (failures_.left_out() > 0) file.write("failures", failures_.table());
   });
@@ -59,6 +68,7 @@ void Runner::conclude(const nlohmann::ordered_json& more, const std::string& tab
                                  {"trainings_reused", trainings.reused},
                                  {"seconds", clock_.seconds()}};
   for (const Stage& each : stages_) summary["rank_seconds"][each.name] = each.seconds;
+  if (!notes_.empty()) summary["notes"] = notes_;
   summary.update(more);
   store::publish_text(folder_.summary(), [&](std::ostream& out) {
     out << summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
@@ -66,6 +76,7 @@ void Runner::conclude(const nlohmann::ordered_json& more, const std::string& tab
 
   report::write_report(invocation_.out);
 
+  print_notes(std::cout, notes_);
   if (failures_.left_out() > 0) {
     std::cout << std::format("{} Their logs are in {}.\n", left_out_warning(failures_.left_out()),
                              folder_.failed().string());

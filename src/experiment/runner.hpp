@@ -7,6 +7,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "experiment/model_check.hpp"
 #include "experiment/readiness.hpp"
 #include "experiment/run_folder.hpp"
 #include "experiment/solve_set.hpp"
@@ -24,7 +25,7 @@ class Runner {
   const RunFolder& folder() const { return folder_; }
   Run run() { return {&spec_, problem_.get(), &folder_.journal(), &plan_, &failures_}; }
 
-  /// Ends the progress, and publishes results.h5: the case, versions, mesh and failures, and
+  /// Ends the progress, and publishes results.h5: the case, versions, mesh, failures and notes, and
   /// whatever `fill` writes.
   void write_results(const std::function<void(store::Hdf5Writer&)>& fill);
 
@@ -40,6 +41,8 @@ class Runner {
   RunFolder folder_;
   Failures failures_;
   Plan plan_;
+  ModelCheck model_check_;
+  std::vector<std::string> notes_;
   std::vector<Stage> stages_;
 };
 

@@ -14,7 +14,7 @@ std::size_t nodes_in(const Case& spec, const Sensitivity& found) {
 
 /// The names of the columns after the nodes.
 std::vector<std::string> scalars_of(const Case& spec) {
-  std::vector<std::string> names = spec.problem.output_names;
+  std::vector<std::string> names = spec.problem.output_names.all();
   std::ranges::transform(spec.estimate.quantities, back_inserter(names), &QuantityCase::name);
   return names;
 }
@@ -72,6 +72,8 @@ void write_sensitivity(store::Hdf5Writer& file, const Case& spec, const Sensitiv
     file.write("sobol/fields",
                Record{{Sensitivity::names[n], algebra::leading_columns(found.indices[n], nodes)}});
   }
+  for (const std::string order : {"first", "total"})
+    file.link_rows("sobol/fields/" + order, "sobol/rows/" + order);
 }
 
 void print_sensitivity(std::ostream& out, const Case& spec, const Sensitivity& found) {

@@ -1,11 +1,27 @@
 #include "experiment/solve_set.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include "experiment/tasks.hpp"
 #include "statistics/cross_fit.hpp"
 
 namespace ensgen::experiment {
+namespace {
+
+/// A stored run on a Gmsh mesh is recognised by a repeated solve, which shows no change of samples.
+void require_same_samples(const SolveSet& set, std::size_t row, const Record& saved) {
+  const std::vector<sampling::Distribution>& laws = set.run.spec->problem.inputs.laws();
+  if (std::ranges::none_of(laws, [](const auto& law) { return law.samples != nullptr; })) return;
+  const Record asked = set.request(row);
+  for (std::size_t j = 0; j < laws.size(); ++j) {
+    const auto value = [j](const Record& in) { return field<std::vector<double>>(in, "parameters")[j]; };
+    if (laws[j].samples && value(asked) != value(saved))
+      throw InputError("the saved solves were drawn from other samples; choose another --out");
+  }
+}
+
+}  // namespace
 
 std::string SolveSet::key(std::size_t row) const { return std::format("{}/{}", name, row); }
 
@@ -48,6 +64,7 @@ Record SolveSet::answer(std::size_t row) const {
   }
   Record saved = run.journal->read(key(row));
   run.failures->note(key(row), saved);
+  if (run.spec->problem.mesh) require_same_samples(*this, row, saved);
   return saved;
 }
 

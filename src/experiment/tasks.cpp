@@ -36,7 +36,7 @@ std::vector<double> solve_at(Workbench& bench, std::span<const double> parameter
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw std::runtime_error(std::format("at {}: {}", described(bench, parameters), error.what()));
+    throw std::runtime_error(std::format("at {}: {}", described(bench, parameters), message_of(error)));
   }
 }
 
@@ -44,7 +44,7 @@ std::vector<double> solve_at(Workbench& bench, std::span<const double> parameter
 Record answer_solve(Workbench& bench, const Record& request, const Tick& tick) {
   constexpr std::size_t most_draws = 100;
   std::vector<double> parameters = field<std::vector<double>>(request, "parameters");
-  Record answer;
+  Record answer{{"id", request.at("id")}};
   for (std::size_t draw = 0; draw < most_draws; ++draw) {
     try {
       answer.emplace("solution", bench.spec.problem.has_equation()

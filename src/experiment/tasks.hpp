@@ -62,7 +62,7 @@ Bytes briefing(const Case& spec, const std::string& petsc_options, std::size_t p
 /// Work that answers every kind of task.
 farm::Work make_work(const Bytes& briefing, std::optional<int> gpu, int rank = 0);
 
-/// Answered with "parameters" and "solution", and with any failures of a user's solver. After
+/// Answered with "id", "parameters" and "solution", and with any failures of a user's solver. After
 /// one there is no solution, unless a "seed" is added from which to draw other parameters.
 Record solve_request(std::span<const double> parameters, std::size_t id);
 

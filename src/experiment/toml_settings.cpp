@@ -224,7 +224,8 @@ class TomlSettings final : public Settings {
   }
 
   double as_real(std::string_view key, const toml::node& node, RealRange range) const {
-    const double x = number_in(node).value_or(NAN);
+    double x = number_in(node).value_or(NAN);
+    if (range.clamps_infinity && std::isinf(x)) x = x > 0 ? range.max : range.min;
     if (!std::isfinite(x) || (range.open_min ? x <= range.min : x < range.min) ||
         (range.open_max ? x >= range.max : x > range.max)) {
       refuse_value(key, node, described(range));
@@ -250,9 +251,9 @@ class TomlSettings final : public Settings {
   }
 
   std::string as_choice(std::string_view key, const toml::node& node, const Names& allowed) const {
-    const auto found = std::ranges::find(allowed, folded(node.value_or(std::string())), folded);
-    if (found == allowed.end()) refuse_value(key, node, "one of " + toml_text(allowed));
-    return *found;
+    const std::optional<std::size_t> found = find_name(node.value_or(std::string()), allowed);
+    if (!found) refuse_value(key, node, "one of " + toml_text(allowed.size() > 40 ? abridged(allowed) : allowed));
+    return allowed[*found];
   }
 
   template <class T, class Convert>

@@ -121,10 +121,6 @@ void tune(const Invocation& invocation, farm::Farm& farm) {
   Runner runner(invocation, farm, Purpose::tune);
   const Case& spec = runner.spec();
   const RunFolder& folder = runner.folder();
-  if (std::error_code absent; equivalent(invocation.subject, folder.tuned(), absent)) {
-    throw InputError(std::format("this run would overwrite its own case, {}; copy that elsewhere",
-                                 folder.tuned().string()));
-  }
 
   const Run run = runner.run();
   Plan& plan = *run.plan;

@@ -1,5 +1,6 @@
 #include "experiment/w1.hpp"
 
+#include <array>
 #include <format>
 #include <iostream>
 
@@ -10,6 +11,7 @@
 #include "store/ensemble_file.hpp"
 #include "store/files.hpp"
 #include "store/grid_reader.hpp"
+#include "store/overwriting.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -54,13 +56,9 @@ void write_fields(const std::filesystem::path& path, const transport::Solver& so
 
 void check_output(const Invocation& invocation) {
   store::require_output_name(invocation.out);
-  for (const std::string& grid : invocation.grids) {
-    for (const std::string& file : {grid, grid.substr(0, grid.rfind(':'))}) {
-      if (std::error_code absent; equivalent(invocation.out, file, absent)) {
-        throw InputError(std::format("--out {} would overwrite a grid", invocation.out.string()));
-      }
-    }
-  }
+  store::require_not_a_result(invocation.out);
+  for (const std::string& grid : invocation.grids)
+    store::require_not_an_input(invocation.out, std::array<std::filesystem::path, 2>{grid, grid.substr(0, grid.rfind(':'))});
 }
 
 void print(const transport::Distance& found, bool json, const char* note, double seconds,

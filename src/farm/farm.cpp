@@ -241,7 +241,7 @@ class Farm::State {
     try {
       dispatch();
     } catch (const std::exception& error) {
-      World::abort(error.what());
+      World::abort(message_of(error));
     }
   }
 

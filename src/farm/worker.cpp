@@ -145,7 +145,7 @@ void Worker::run(const std::vector<Task>& batch, const Deliver& deliver) {
     state = Report::State::refused;
     message = error.what();
   } catch (const std::exception& error) {
-    message = error.what();
+    message = message_of(error);
   } catch (...) {
     message = "a task threw an exception of unknown type";
   }
@@ -156,7 +156,7 @@ void serve(const MakeWork& make_work) {
   try {
     serve_until_dismissed(make_work);
   } catch (const std::exception& error) {
-    World::abort(error.what());
+    World::abort(message_of(error));
   }
 }
 

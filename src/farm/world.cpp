@@ -1,6 +1,7 @@
 #include "farm/world.hpp"
 
 #include <mpi.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <array>
@@ -79,6 +80,11 @@ int cores_on_this_node() {
     std::from_chars(text.begin(), text.end(), allotted);
   }
   return std::min(physical, allotted);
+}
+
+int cores_of_this_rank() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : cores_on_this_node();
 }
 
 int world_size() {

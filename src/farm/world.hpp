@@ -41,6 +41,9 @@ class World {
 /// The physical cores of this node, or SLURM's share of them.
 int cores_on_this_node();
 
+/// Those that the launcher lets it run on.
+int cores_of_this_rank();
+
 /// Of the world, for code that has no World at hand.
 int world_size();
 

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "fem/simplex.hpp"
+#include "fem/topology.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -21,7 +22,7 @@ std::vector<int> free_nodes_of(const Equation& equation) {
   const Matrix<double>& points = equation.mesh.coordinates;
   std::vector<int> nodes;
   for (int node = 0; std::cmp_less(node, points.rows()); ++node) {
-    if (!equation.forcings.front().fixed.contains(node)) nodes.push_back(node);
+    if (!equation.forcings.front().fixed.contains(node) && equation.image_of(node) == node) nodes.push_back(node);
   }
   const Box box = bounding_box(points);
   std::size_t axis = points.columns() - 1;
@@ -45,11 +46,31 @@ void Forcing::add_source(const Mesh& mesh, std::span<const int> cells, double de
   for (const int cell : cells) spread(load, mesh, mesh.cells.row(cell), density);
 }
 
-void Forcing::add_outflow(const Mesh& mesh, const std::string& boundary, double density) {
-  const std::span<const int> facets = mesh.boundaries.members.at(boundary);
-  for (std::size_t i = 0; i < facets.size(); i += mesh.dimension()) {
-    spread(load, mesh, facets.subspan(i, mesh.dimension()), -density);
+void Forcing::add_outflow(const Mesh& mesh, std::span<const Corners> simplices, double density) {
+  std::size_t most = 0;
+  for (const Corners& simplex : simplices) most = std::max(most, nodes_of(simplex).size());
+  for (const Corners& simplex : simplices) {
+    if (nodes_of(simplex).size() == most) spread(load, mesh, nodes_of(simplex), -density);
   }
+}
+
+Forcing& Equation::forcing_for(bool parameter) {
+  if (parameter || forcings.empty())
+    forcings.push_back({.load = std::vector<double>(mesh.coordinates.rows())});
+  return parameter ? forcings.back() : forcings.front();
+}
+
+std::optional<std::size_t> Equation::floating_cell() const {
+  const std::vector<int> parts = parts_of(mesh);
+  const int ground = narrow<int>(parts.size());
+  std::vector<std::pair<int, int>> joints;
+  for (const auto& [node, value] : forcings.front().fixed) joints.emplace_back(parts[node], ground);
+  for (int node = 0; const int image : images) joints.emplace_back(parts[node++], parts[image]);
+  const std::vector<int> classes = classes_of(parts.size() + 1, joints);
+  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
+    if (classes[parts[mesh.cells(cell, 0)]] != classes[ground]) return cell;
+  }
+  return std::nullopt;
 }
 
 std::vector<double> Equation::amplitudes(std::span<const double> parameters) const {
@@ -70,10 +91,10 @@ System assemble(const Equation& equation) {
     unknown[node] = i++;
   }
   system.loads = Matrix<double>(size, equation.forcings.size());
-  for (std::size_t k = 0; k < equation.forcings.size(); ++k) {
-    for (std::size_t i = 0; i < size; ++i) {
-      system.loads(i, k) = equation.forcings[k].load[system.free_nodes[i]];
-    }
+  for (int node = 0; std::cmp_less(node, unknown.size()); ++node) {
+    const int i = unknown[node] = unknown[equation.image_of(node)];
+    for (std::size_t k = 0; i >= 0 && k < equation.forcings.size(); ++k)
+      system.loads(i, k) += equation.forcings[k].load[node];
   }
 
   std::vector<Term> terms;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,8 +18,9 @@ struct Forcing {
   /// A source that is constant on these cells.
   void add_source(const Mesh& mesh, std::span<const int> cells, double density);
 
-  /// -D ∂u/∂n on a boundary.
-  void add_outflow(const Mesh& mesh, const std::string& boundary, double density);
+  /// -D ∂u/∂n on facets; on lines in a solid, the rate per length; at points, the rate of each.
+  /// Only the simplices of the highest dimension among them count.
+  void add_outflow(const Mesh& mesh, std::span<const Corners> simplices, double density);
 };
 
 /// -div(D grad u) = source, where D is constant on each region. Other boundaries have no flux.
@@ -28,7 +30,18 @@ struct Equation {
   /// The first counts as it is, and names every Dirichlet node. The others are multiplied by the
   /// last parameters.
   std::vector<Forcing> forcings;
-  std::vector<std::string> fixed_boundaries;
+  /// For each Dirichlet boundary, the share of each node's outflow that passes through it.
+  std::map<std::string, std::map<int, double>> outlets;
+  /// For each node, the lowest that periodicity joins it to. Empty if none are joined.
+  std::vector<int> images;
+
+  int image_of(int node) const { return images.empty() ? node : images[node]; }
+
+  /// The first forcing, or a new one for a parameter.
+  Forcing& forcing_for(bool parameter);
+
+  /// A cell in a part of the mesh that has no Dirichlet node, if there is one.
+  std::optional<std::size_t> floating_cell() const;
 
   /// The factor of each forcing.
   std::vector<double> amplitudes(std::span<const double> parameters) const;
@@ -46,7 +59,8 @@ struct Term {
 /// linear in D, so the mesh is visited once and every later assembly is a pass over the terms.
 struct System {
   std::size_t dimension = 0;
-  std::vector<int> free_nodes;  // in order along the mesh, which suits caches and sweeps
+  /// In order along the mesh, which suits caches and sweeps. Periodic images count once.
+  std::vector<int> free_nodes;
   Matrix<double> points;        // where they lie
   std::vector<Term> matrix;     // as `merged` leaves them
   std::vector<Term> lift;       // with a column for each forcing

@@ -48,6 +48,7 @@ class Diffusion final : public Problem {
     }
     const std::span<const double> free = solver_->solve(coefficients, amplitudes);
     for (std::size_t i = 0; i < free.size(); ++i) u[free_nodes_[i]] = free[i];
+    for (std::size_t node = 0; const int image : equation_.images) u[node++] = u[image];
     return u;
   }
 

@@ -1,147 +1,249 @@
 #include "fem/gmsh.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 #include <format>
-#include <fstream>
 #include <numeric>
 
 #include "core/error.hpp"
-#include "fem/gmsh_preamble.hpp"
-#include "fem/plex.hpp"
-#include "fem/session.hpp"
-#include "fem/simplex.hpp"
+#include "core/text.hpp"
+#include "fem/splitting.hpp"
+#include "fem/topology.hpp"
 
 namespace ensgen::fem {
 namespace {
 
-/// Without the axis along which a mesh of two dimensions has no extent.
-Matrix<double> flattened(const Matrix<double>& points, int dimension) {
-  if (!std::ranges::all_of(points.values(), [](double x) { return std::abs(x) < 1e100; })) {
-    throw InputError("a coordinate is not a finite number");
-  }
-  if (dimension == 3) return points;
-  const Box box = bounding_box(points);
-  if (box.high[2] - box.low[2] > 1e-9 * box.extent()) {
-    throw InputError(
-        "its cells are surfaces that do not lie in one plane of constant z; if it is a solid, put "
-        "its volumes in a physical group, since Gmsh saves nothing else");
-  }
-  return beside(Matrix<double>(points.rows(), 1, points.column(0)),
-                Matrix<double>(points.rows(), 1, points.column(1)));
-}
+constexpr std::array entity_words{"point", "line", "surface", "volume"};
 
-/// A quadrilateral that is not convex must be cut at its inner corner, which gives the least area.
-Nodes simplices_of(const Plex& plex, int cell, const Nodes& corners, const Matrix<double>& points) {
-  if (corners.size() == points.columns() + 1) return corners;
-  Nodes best = plex.fan(cell, corners.front());
-  if (points.columns() == 3) return best;
-  const auto area = [&](std::span<const int> two) {
-    return volume_of(points, two.first(3)) + volume_of(points, two.last(3));
-  };
-  for (const int apex : corners) {
-    const Nodes other = plex.fan(cell, apex);
-    if (other.size() == 6 && area(other) < (1 - 1e-9) * area(best)) best = other;
-  }
-  return best;
-}
+/// The simplices of one physical group.
+using Tagged = std::map<GmshFile::Key, std::vector<Corners>, std::greater<>>;
 
-Mesh mesh_of(const Plex& plex, const Preamble& preamble) {
-  const int dimension = plex.dimension();
-  if (dimension < 2) {
-    throw InputError(
-        "it has no cells of two or three dimensions; put the surfaces or volumes in a physical "
-        "group, since Gmsh saves nothing else");
+class Importer {
+ public:
+  explicit Importer(GmshFile file) : file_(std::move(file)) {
+    if (!std::ranges::is_sorted(file_.elements, {}, &Element::shape))
+      std::ranges::stable_sort(file_.elements, {}, &Element::shape);
+    dimension_ = file_.elements.empty() ? 0 : dimension_of(file_.elements.front().shape);
+    if (dimension_ < 2) {
+      throw InputError(
+          "it has no cells of two or three dimensions; put the surfaces or volumes in a physical "
+          "group, since Gmsh saves nothing else");
+    }
   }
-  Mesh mesh{.coordinates = flattened(plex.coordinates(), dimension)};
 
-  // Version 2.2 repeats a cell for each group that it is in.
-  const std::size_t size = dimension + 1;
-  Nodes simplices;
-  std::map<Nodes, std::pair<std::size_t, std::size_t>> known;
-  std::vector<const std::pair<std::size_t, std::size_t>*> pieces;
-  for (const int cell : plex.points_at(0)) {
-    const auto [entry, is_new] = known.try_emplace(plex.corners(cell));
-    pieces.push_back(&entry->second);
-    if (!is_new) continue;
-    entry->second.first = simplices.size() / size;
-    std::ranges::copy(simplices_of(plex, cell, entry->first, mesh.coordinates),
-                      back_inserter(simplices));
-    entry->second.second = simplices.size() / size;
+  ImportedMesh import() && {
+    number_nodes();
+    const std::vector<std::size_t> elements = add_cells();
+    const Adjacency adjacency(mesh_);
+    Validity validity = validate(mesh_, adjacency, elements);
+    pair_periodic_facets(adjacency.exterior);
+    add_boundaries();
+    add_exterior(adjacency.exterior);
+    std::vector<std::string> notes = notes_on(validity);
+    return {std::move(mesh_), std::move(validity.contacts), std::move(loose_), std::move(notes)};
   }
-  mesh.cells = Matrix<int>(simplices.size() / size, size, simplices);
 
-  const auto group = [&](Groups& groups, int of_dimension, int tag) -> Nodes& {
-    const auto named = preamble.names.find({of_dimension, tag});
-    const std::string number = std::to_string(tag);
-    return groups
-        .members[groups.by_tag[number] = named == preamble.names.end() ? number : named->second];
-  };
-  for (const auto& [tag, cells] : plex.tagged("Cell Sets")) {
-    Nodes& members = group(mesh.materials, dimension, tag);
-    for (const int cell : cells) {
-      for (std::size_t i = pieces[cell]->first; i < pieces[cell]->second; ++i) {
-        members.push_back(narrow<int>(i));
+ private:
+  bool is_cell(const Element& element) const { return dimension_of(element.shape) == dimension_; }
+
+  /// The corners of cells keep their order. Other nodes get -1.
+  void number_nodes() {
+    numbers_.assign(file_.points.rows(), -1);
+    for (const Element& element : file_.elements) {
+      if (!is_cell(element)) break;
+      for (const int node : element.corners()) numbers_[node] = 0;
+    }
+    for (int next = 0; int& number : numbers_) number = number < 0 ? -1 : next++;
+    mesh_.coordinates = rows_where(file_.points, [&](std::size_t i) { return numbers_[i] >= 0; });
+    if (dimension_ == 2) drop_z();
+
+    // A chain of images may pass through a node that no cell uses.
+    const std::vector<int> classes = classes_of(numbers_.size(), file_.images);
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+      if (numbers_[i] >= 0) classes_.push_back(classes[i]);
+    }
+  }
+
+  void drop_z() {
+    Matrix<double>& points = mesh_.coordinates;
+    const Box box = bounding_box(points);
+    if (box.high[2] - box.low[2] > 1e-9 * box.extent()) {
+      throw InputError(
+          "its cells are surfaces that do not lie in one plane of constant z; if it is a solid, put "
+          "its volumes in a physical group, since Gmsh saves nothing else");
+    }
+    points = beside(Matrix<double>(points.rows(), 1, points.column(0)),
+                    Matrix<double>(points.rows(), 1, points.column(1)));
+  }
+
+  /// Appends its simplices, unless it has a node that no cell uses.
+  bool split(Element element, std::vector<Corners>& simplices) const {
+    for (int& node : std::span(element.nodes).first(corners_of(element.shape))) {
+      node = numbers_[node];
+      if (node < 0) return false;
+    }
+    Splitting(mesh_.coordinates, classes_).split(element, simplices);
+    return true;
+  }
+
+  /// Returns each cell's element. Version 2.2 repeats an element for each group that it is in.
+  std::vector<std::size_t> add_cells() {
+    std::vector<Corners> simplices;
+    std::vector<const Element*> sources;
+    for (const Element& element : file_.elements) {
+      if (!is_cell(element)) break;
+      split(element, simplices);
+      sources.resize(simplices.size(), &element);
+    }
+    std::vector<int> cells = first_equal(simplices.size(), mesh_.coordinates.rows(),
+                                         [&](std::size_t i) { return simplices[i]; });
+    std::vector<int> corners;
+    std::vector<std::size_t> elements;
+    std::vector<std::vector<int>> by_groups(file_.groups.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (std::cmp_equal(cells[i], i)) {
+        cells[i] = narrow<int>(elements.size());
+        elements.push_back(sources[i]->number);
+        corners.insert(corners.end(), simplices[i].begin(), simplices[i].begin() + dimension_ + 1);
+      } else {
+        cells[i] = cells[cells[i]];
+      }
+      by_groups[sources[i]->groups].push_back(cells[i]);
+    }
+    if (elements.empty()) throw InputError("all its cells are degenerate");
+    mesh_.cells = Matrix<int>(elements.size(), dimension_ + 1, std::move(corners));
+    add_materials(by_groups);
+    return elements;
+  }
+
+  void add_materials(const std::vector<std::vector<int>>& by_groups) {
+    for (std::size_t k = 0; k < by_groups.size(); ++k) {
+      if (by_groups[k].empty()) continue;
+      for (const int tag : file_.groups[k]) {
+        const std::string number = std::to_string(tag);
+        const auto named = file_.names.find({dimension_, tag});
+        mesh_.materials.by_tag[number] = named == file_.names.end() ? number : named->second;
+        std::ranges::copy(by_groups[k],
+                          back_inserter(mesh_.materials.members[mesh_.materials.by_tag[number]]));
       }
     }
+    for (auto& [name, cells] : mesh_.materials.members) sort_uniquely(cells);
   }
-  for (const auto& [tag, facets] : plex.tagged("Face Sets")) {
-    Nodes& members = group(mesh.boundaries, dimension - 1, tag);
-    for (const int facet : facets) std::ranges::copy(plex.split(facet), back_inserter(members));
+
+  /// Each dimension has tags of its own. A bare tag goes to the highest that has it.
+  std::string boundary_name(const GmshFile::Key& key) {
+    std::string tag = std::to_string(key.second);
+    if (mesh_.boundaries.by_tag.contains(tag))
+      tag = std::format("{} {}", entity_words.at(key.first), tag);
+    return mesh_.boundaries.by_tag[tag] = file_.names.contains(key) ? file_.names.at(key) : tag;
   }
-  if (const auto [exterior, is_new] = mesh.boundaries.members.try_emplace("exterior"); is_new) {
-    for (const int facet : plex.points_at(1)) {
-      const auto cells = plex.cells_beside(facet);
-      if (std::ranges::all_of(cells, [&](int cell) { return pieces[cell] == pieces[cells[0]]; })) {
-        std::ranges::copy(plex.split(facet), back_inserter(exterior->second));
+
+  void add_boundaries() {
+    Tagged tagged;
+    std::map<GmshFile::Key, std::string> loose;
+    for (const Element& element : file_.elements) {
+      if (is_cell(element)) continue;
+      for (const int tag : file_.groups[element.groups]) {
+        const GmshFile::Key key{dimension_of(element.shape), tag};
+        if (split(element, tagged[key])) continue;
+        const int node = std::ranges::min(element.corners(), {}, [&](int i) { return numbers_[i]; });
+        loose.try_emplace(key, describe_point(file_.points.row(node)));
       }
     }
+    std::map<std::string, std::vector<Corners>> named;
+    std::vector<Corners> all;
+    for (const auto& [key, simplices] : tagged) std::ranges::copy(simplices, back_inserter(all));
+    const std::vector<bool> on_cells = lie_on_cells(mesh_, all);
+    for (std::size_t i = 0; const auto& [key, simplices] : tagged) {
+      const std::string name = boundary_name(key);
+      for (const Corners& simplex : simplices) {
+        if (!on_cells[i++]) loose.try_emplace(key, describe_point(mesh_.coordinates.row(simplex[0])));
+      }
+      std::ranges::copy(simplices, back_inserter(named[name]));
+      if (!loose.contains(key)) continue;
+      loose_.try_emplace(name, loose.at(key));
+      if (key.first == dimension_ - 1) loose_side_ = std::format("`{}` lies beside no cell at {}", name, loose.at(key));
+    }
+    for (auto& [name, simplices] : named) mesh_.set_boundary(name, std::move(simplices));
   }
-  return mesh;
-}
 
-/// Gmsh also saves points of the geometry, such as the centre of an arc.
-void drop_unused_nodes(Mesh& mesh) {
-  Nodes numbers(mesh.coordinates.rows());
-  for (const int node : mesh.cells.values()) numbers[node] = 1;
-  mesh.coordinates =
-      rows_where(mesh.coordinates, [&](std::size_t node) { return numbers[node] == 1; });
-  std::exclusive_scan(numbers.begin(), numbers.end(), numbers.begin(), 0);
-  for (int& node : mesh.cells.values()) node = numbers[node];
-  for (auto& [name, nodes] : mesh.boundaries.members) {
-    for (int& node : nodes) node = numbers[node];
-  }
-}
-
-void refuse_degenerate_cells(const Mesh& mesh) {
-  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
-    if (is_degenerate(mesh, cell)) {
-      throw InputError(std::format("{} is degenerate: it has no {}", mesh.describe(cell),
-                                   mesh.dimension() == 2 ? "area" : "volume"));
+  /// Two exterior facets are images of each other if their nodes are.
+  void pair_periodic_facets(const std::vector<Facet>& exterior) {
+    if (file_.images.empty()) return;
+    std::map<Corners, std::vector<Corners>> by_classes;
+    for (const Facet& facet : exterior) {
+      Corners corners = facet.corners(mesh_);
+      const std::span<int> nodes = std::span(corners).first(dimension_);
+      std::ranges::stable_sort(nodes, {}, [&](int node) { return classes_[node]; });
+      Corners key = corners;
+      for (int& node : std::span(key).first(dimension_)) node = classes_[node];
+      // A facet that reaches from one periodic side to the other is not on either.
+      if (std::ranges::adjacent_find(nodes_of(key)) != nodes_of(key).end()) continue;
+      for (const Corners& other : by_classes[key]) {
+        std::ranges::copy(nodes_of(other), back_inserter(mesh_.periodic));
+        std::ranges::copy(nodes, back_inserter(mesh_.periodic));
+      }
+      by_classes[key].push_back(corners);
     }
   }
-}
+
+  void add_exterior(const std::vector<Facet>& exterior) {
+    if (mesh_.boundaries.members.contains("exterior")) return;
+    std::vector<Corners> facets;
+    facets.reserve(exterior.size());
+    for (const Facet& facet : exterior) facets.push_back(facet.corners(mesh_));
+    mesh_.set_boundary("exterior", std::move(facets));
+  }
+
+  std::vector<std::string> notes_on(const Validity& validity) const {
+    std::vector<std::string> unsaved;
+    for (const auto& [dimension, tag] : file_.unmeshed) {
+      if (dimension == dimension_)
+        unsaved.push_back(std::format("{} {}", entity_words.at(dimension), tag));
+    }
+    std::vector<std::string> notes;
+    const bool in_parts = validity.parts > 1 && validity.contacts.empty();
+    if (!unsaved.empty()) {
+      const std::string missing = std::format(
+          "has no cells in the geometry's {}, as happens without a physical group",
+          listed(abridged(unsaved)));
+      if (in_parts) {
+        throw InputError(std::format(
+            "it {}, and falls into {} parts. Give that a group, or delete it if it is to be empty",
+            missing, validity.parts));
+      }
+      notes.push_back(std::format("The mesh {}. So that is empty space.", missing));
+    }
+    if (in_parts && !loose_side_.empty()) {
+      throw InputError(std::format(
+          "it falls into {} parts, and its boundary {}. Put every "
+          "surface or volume in a physical group, since Gmsh saves no cells of the others",
+          validity.parts, loose_side_));
+    }
+    if (validity.parts > 1) {
+      notes.push_back(std::format("The mesh has {} parts that share no node.", validity.parts));
+    }
+    if (!mesh_.periodic.empty()) {
+      notes.emplace_back(
+          "The mesh is periodic. Its paired sides are joined, unless both have a condition.");
+    }
+    return notes;
+  }
+
+  GmshFile file_;
+  int dimension_;
+  Mesh mesh_;
+  std::map<std::string, std::string> loose_;
+  std::string loose_side_;
+  std::vector<int> numbers_;  // in the mesh, of each node of the file
+  std::vector<int> classes_;  // of each node of the mesh; equal for periodic images
+};
 
 }  // namespace
 
-Mesh read_gmsh(const std::filesystem::path& path) {
-  try {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw InputError(std::strerror(errno));
-    const Preamble preamble = read_preamble(file);
-    // Before version 4, an element's later tags are not physical ones.
-    const Session session(
-        std::format("-dm_plex_gmsh_spacedim 3 -dm_plex_gmsh_periodic 0 -dm_plex_gmsh_highorder 0 "
-                    "-dm_plex_gmsh_hybrid 0 -dm_plex_gmsh_multiple_tags {}",
-                    preamble.version >= 4));
-    Mesh mesh = mesh_of(Plex(path), preamble);
-    drop_unused_nodes(mesh);
-    refuse_degenerate_cells(mesh);
-    return mesh;
-  } catch (const std::runtime_error& error) {
-    throw InputError(std::format("cannot use the mesh {}: {}", path.string(), error.what()));
-  }
+ImportedMesh read_gmsh(std::string_view bytes, bool periodic) {
+  GmshFile file = parse_gmsh(bytes);
+  if (!periodic) file.images.clear();
+  return Importer(std::move(file)).import();
 }
 
 }  // namespace ensgen::fem

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <ranges>
 
-#include <boost/pending/disjoint_sets.hpp>
-
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -66,18 +64,39 @@ Matrix<To> converted(const Matrix<From>& matrix) {
 
 }  // namespace
 
+void Mesh::set_boundary(const std::string& name, std::vector<Corners> simplices) {
+  sort_uniquely(simplices);
+  std::vector<int>& corners = boundaries.members[name];
+  for (const Corners& simplex : simplices) {
+    for (const int node : std::span(simplex).first(dimension()))
+      corners.push_back(node == no_corner ? corners.back() : node);
+  }
+}
+
+std::vector<Corners> Mesh::simplices_on(const std::string& boundary) const {
+  std::vector<Corners> simplices;
+  for (std::span<const int> rest = boundaries.members.at(boundary); !rest.empty();
+       rest = rest.subspan(dimension())) {
+    Corners& corners = simplices.emplace_back(sorted_corners(rest.first(dimension())));
+    std::ranges::fill(std::ranges::unique(corners), no_corner);
+  }
+  return simplices;
+}
+
 std::vector<int> Mesh::nodes_on(const std::string& boundary) const {
   std::vector<int> nodes = boundaries.members.at(boundary);
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+  sort_uniquely(nodes);
   return nodes;
 }
 
-std::string Mesh::describe(std::size_t cell) const {
-  const Matrix<double> all = centroids(*this);
+std::string describe_point(std::span<const double> point) {
   std::vector<std::string> place;
-  for (const double x : all.row(cell)) place.push_back(std::format("{:.6g}", x));
-  std::string text = std::format("the cell at ({})", listed(place));
+  for (const double x : point) place.push_back(std::format("{:.9g}", x));
+  return std::format("({})", listed(place));
+}
+
+std::string Mesh::describe(std::size_t cell) const {
+  std::string text = "the cell at " + describe_point(centroids(*this).row(cell));
   for (const auto& [name, members] : materials.members) {
     if (std::ranges::count(members, cell) > 0) text += std::format(" in `{}`", name);
   }
@@ -88,13 +107,20 @@ Record record_of(const Mesh& mesh) {
   Record record{{"coordinates", mesh.coordinates}, {"cells", converted<double>(mesh.cells)}};
   save(record, "boundaries", mesh.boundaries);
   save(record, "materials", mesh.materials);
+  if (!mesh.periodic.empty())
+    record.emplace("periodic", std::vector<double>(mesh.periodic.begin(), mesh.periodic.end()));
   return record;
 }
 
 Mesh mesh_in(const Record& record) {
-  return {field<Matrix<double>>(record, "coordinates"),
-          converted<int>(field<Matrix<double>>(record, "cells")), load(record, "boundaries"),
-          load(record, "materials")};
+  Mesh mesh{field<Matrix<double>>(record, "coordinates"),
+            converted<int>(field<Matrix<double>>(record, "cells")), load(record, "boundaries"),
+            load(record, "materials")};
+  if (record.contains("periodic")) {
+    const auto& corners = field<std::vector<double>>(record, "periodic");
+    mesh.periodic.assign(corners.begin(), corners.end());
+  }
+  return mesh;
 }
 
 double Box::extent() const {
@@ -113,20 +139,6 @@ Box bounding_box(const Matrix<double>& points) {
     box.high.push_back(high);
   }
   return box;
-}
-
-std::optional<std::size_t> cell_apart_from(const Mesh& mesh, const std::map<int, double>& nodes) {
-  const std::size_t ground = mesh.coordinates.rows();
-  boost::disjoint_sets_with_storage<> parts(ground + 1);
-  for (const auto& [node, value] : nodes) parts.union_set<std::size_t>(ground, node);
-  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
-    for (const int node : mesh.cells.row(cell))
-      parts.union_set<std::size_t>(mesh.cells(cell, 0), node);
-  }
-  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
-    if (parts.find_set<std::size_t>(mesh.cells(cell, 0)) != parts.find_set(ground)) return cell;
-  }
-  return std::nullopt;
 }
 
 std::vector<std::string> box_sides(std::size_t dimension) {

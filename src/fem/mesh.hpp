@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <climits>
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +13,30 @@
 #include "core/record.hpp"
 
 namespace ensgen::fem {
+
+/// The nodes of a simplex in ascending order, and then `no_corner`.
+using Corners = std::array<int, 4>;
+inline constexpr int no_corner = INT_MAX;
+
+inline Corners sorted_corners(std::span<const int> nodes) {
+  Corners corners{no_corner, no_corner, no_corner, no_corner};
+  for (int node : nodes) {
+    for (int& corner : corners) {
+      if (node < corner) std::swap(node, corner);
+    }
+  }
+  return corners;
+}
+
+inline std::span<const int> nodes_of(const Corners& corners) {
+  return {corners.begin(), std::ranges::find(corners, no_corner)};
+}
+
+template <class T>
+void sort_uniquely(std::vector<T>& values) {
+  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
 
 /// Named sets of cells or of facets.
 struct Groups {
@@ -23,10 +49,16 @@ struct Groups {
 struct Mesh {
   Matrix<double> coordinates;  // nodes × dimension
   Matrix<int> cells;           // cells × (dimension + 1)
-  Groups boundaries;           // the corners of one facet after another
-  Groups materials;            // cells
+  /// The corners of one facet after another. A point or a line with fewer repeats its last.
+  Groups boundaries;
+  Groups materials;  // cells
+  /// The corners of an exterior facet and then those of its periodic image, one pair after another.
+  std::vector<int> periodic;
 
   std::size_t dimension() const { return coordinates.columns(); }
+
+  void set_boundary(const std::string& name, std::vector<Corners> simplices);
+  std::vector<Corners> simplices_on(const std::string& boundary) const;
 
   /// Each once.
   std::vector<int> nodes_on(const std::string& boundary) const;
@@ -34,6 +66,9 @@ struct Mesh {
   /// "the cell at (0.5, 0.25) in `rock`"
   std::string describe(std::size_t cell) const;
 };
+
+/// "(0.5, 0.25)"
+std::string describe_point(std::span<const double> point);
 
 Record record_of(const Mesh& mesh);
 Mesh mesh_in(const Record& record);
@@ -47,9 +82,6 @@ struct Box {
 };
 
 Box bounding_box(const Matrix<double>& points);
-
-/// A cell in a part of the mesh that touches none of these nodes, if there is one.
-std::optional<std::size_t> cell_apart_from(const Mesh& mesh, const std::map<int, double>& nodes);
 
 /// The sides of `unit_box`, low then high for each axis: left, right, bottom, top, back, front.
 std::vector<std::string> box_sides(std::size_t dimension);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 #include <format>
 #include <sstream>
 #include <stdexcept>
@@ -30,8 +31,13 @@ void check(PetscErrorCode code) {
 Session::Session(const std::string& options) {
   PETSC_COMM_WORLD = MPI_COMM_SELF;
   check(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
-  check(PetscInitializeNoArguments());
+  // It is heeded only among the arguments.
+  static std::string program = "ensgen";
+  static std::string skip = "-skip_petscrc";
+  static std::array<char*, 3> words{program.data(), skip.data(), nullptr};
+  check(PetscInitializeNoPointers(2, words.data(), nullptr, nullptr));
   check(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+  check(PetscOptionsClear(nullptr));  // This rank's PETSC_OPTIONS may not be the master's.
   check(PetscOptionsInsertString(nullptr, options.c_str()));
 }
 
@@ -40,18 +46,40 @@ Session::~Session() {
   (void)PetscFinalize();
 }
 
+std::string expanded_options(const std::string& options) {
+  const char* yaml = std::getenv("PETSC_OPTIONS_YAML");
+  if (options.empty() && yaml == nullptr) return options;
+  try {
+    const Session session;
+    Handle<PetscOptions, PetscOptionsDestroy> all;
+    check(PetscOptionsCreate(all.out()));
+    if (yaml != nullptr) check(PetscOptionsInsertStringYAML(all.get(), yaml));
+    check(PetscOptionsInsertString(all.get(), options.c_str()));
+    char* text = nullptr;
+    check(PetscOptionsGetAll(all.get(), &text));
+    const std::string expanded = text;
+    check(PetscFree(text));
+    return expanded.substr(0, expanded.find_last_not_of(' ') + 1);
+  } catch (const std::runtime_error& error) {
+    throw InputError(error.what());
+  }
+}
+
 std::string effective_options(const std::string& options) {
   constexpr std::array printing{"_view", "_monitor", "_converged_reason",
                                 "-log_", "-info",    "-options_left"};
-  std::string kept;
-  bool keep = true;
+  std::vector<std::string> each;
   std::istringstream words(options);
   for (std::string word; words >> word;) {
-    if (word.starts_with('-') && std::isalpha(static_cast<unsigned char>(word[1])) != 0) {
-      keep = std::ranges::none_of(
-          printing, [&](const char* part) { return word.find(part) != std::string::npos; });
-    }
-    if (keep) kept += (kept.empty() ? "" : " ") + word;
+    const bool is_name = word.starts_with('-') && std::isalpha(static_cast<unsigned char>(word[1])) != 0;
+    if (is_name || each.empty()) each.emplace_back();
+    each.back() += (is_name ? "" : " ") + word;
+  }
+  std::ranges::sort(each);
+  std::string kept;
+  for (const std::string& option : each) {
+    const auto prints = [&](const char* part) { return option.find(part) < option.find(' '); };
+    if (std::ranges::none_of(printing, prints)) kept += (kept.empty() ? "" : " ") + option;
   }
   return kept;
 }

@@ -47,17 +47,12 @@ Quantity integral(const QuantitySpec& spec, const Mesh& mesh) {
 }
 
 /// The outward flux is what the equations of the boundary's nodes leave unbalanced. Unlike a
-/// gradient at the boundary, that is conservative: all the fluxes add up to the source. A node on
-/// several fixed boundaries gives each an equal share.
+/// gradient at the boundary, that is conservative: all the fluxes add up to the source.
 Quantity flux(const std::string& boundary, const Equation& equation,
               const Coefficient& coefficient) {
   const Mesh& mesh = equation.mesh;
-  std::vector<double> boundaries_at(mesh.coordinates.rows());
-  for (const std::string& name : equation.fixed_boundaries) {
-    for (const int node : mesh.nodes_on(name)) ++boundaries_at[node];
-  }
-  std::vector<double> share(boundaries_at.size());
-  for (const int node : mesh.nodes_on(boundary)) share[node] = 1 / boundaries_at[node];
+  std::vector<double> share(mesh.coordinates.rows());
+  for (const auto& [node, part] : equation.outlets.at(boundary)) share[node] = part;
 
   Quantity outflow;
   std::vector<int> regions;
@@ -79,6 +74,7 @@ Quantity flux(const std::string& boundary, const Equation& equation,
   for (const Forcing& forcing : std::span(equation.forcings).subspan(1)) {
     outflow.slopes.push_back(algebra::dot(share, forcing.load));
   }
+  if (regions.empty()) throw InputError("other conditions override its boundary everywhere");
   outflow.probes = regions.size();
   outflow.factors = coefficient.on(regions);
   return outflow;

@@ -8,14 +8,19 @@ namespace ensgen::fem {
 /// A session outlives every problem that has solved, and all stay on one thread.
 class Session {
  public:
-  /// `options` are in PETSc's own syntax, such as "-ksp_type cg -pc_type hypre".
+  /// `options` are in PETSc's own syntax, such as "-ksp_type cg -pc_type hypre". They are
+  /// the only ones in effect: no .petscrc is read.
   explicit Session(const std::string& options = "");
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 };
 
-/// The options that may change a solution: all but those that only print.
+/// The same options, after those of PETSC_OPTIONS_YAML, with what any options file holds in place of
+/// its name. Each stands once. Throws InputError.
+std::string expanded_options(const std::string& options);
+
+/// Of expanded options, those that may change a solution: all but those that only print, sorted.
 std::string effective_options(const std::string& options);
 
 std::string petsc_version();

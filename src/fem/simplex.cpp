@@ -9,20 +9,11 @@
 namespace ensgen::fem {
 namespace {
 
-double dot(const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-Vector cross(const Vector& a, const Vector& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 /// From the first corner to each of the others.
 std::array<Vector, 3> edges_of(const Matrix<double>& points, std::span<const int> corners) {
   std::array<Vector, 3> edges{};
-  for (std::size_t k = 0; k + 1 < corners.size(); ++k) {
-    for (std::size_t axis = 0; axis < points.columns(); ++axis) {
-      edges[k][axis] = points(corners[k + 1], axis) - points(corners[0], axis);
-    }
-  }
+  for (std::size_t k = 0; k + 1 < corners.size(); ++k)
+    edges[k] = point_of(points, corners[k + 1]) - point_of(points, corners[0]);
   return edges;
 }
 
@@ -53,20 +44,21 @@ Simplex measure(const Mesh& mesh, std::size_t cell) {
   return simplex;
 }
 
-bool is_degenerate(const Mesh& mesh, std::size_t cell) {
-  double longest = 0;
-  for (const Vector& edge : edges_of(mesh.coordinates, mesh.cells.row(cell))) {
-    longest = std::max(longest, std::sqrt(dot(edge, edge)));
-  }
-  return volume_of(mesh.coordinates, mesh.cells.row(cell)) <=
-         1e-14 * std::pow(longest, static_cast<double>(mesh.dimension()));
+int orientation_of(const Matrix<double>& points, std::span<const int> corners) {
+  const auto [a, b, c] = edges_of(points, corners);
+  const bool is_solid = corners.size() == 4;
+  const double determinant = is_solid ? dot(cross(a, b), c) : cross(a, b)[2];
+  const double square = std::max({dot(a, a), dot(b, b), dot(c, c)});
+  const double flat = is_solid ? 6e-14 * square * std::sqrt(square) : 2e-14 * square;
+  return (determinant > flat ? 1 : 0) - (determinant < -flat ? 1 : 0);
 }
 
 double volume_of(const Matrix<double>& points, std::span<const int> corners) {
+  if (corners.size() == 1) return 1;
   const auto [a, b, c] = edges_of(points, corners);
   const Vector normal = cross(a, b);
   if (corners.size() == 4) return std::abs(dot(normal, c)) / 6;
-  return corners.size() == 3 ? std::sqrt(dot(normal, normal)) / 2 : std::sqrt(dot(a, a));
+  return corners.size() == 3 ? length(normal) / 2 : length(a);
 }
 
 std::optional<std::array<double, 4>> hats_at(const Mesh& mesh, std::size_t cell,

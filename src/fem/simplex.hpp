@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -10,6 +11,29 @@
 namespace ensgen::fem {
 
 using Vector = std::array<double, 3>;
+
+inline Vector operator+(const Vector& a, const Vector& b) {
+  return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+}
+
+inline Vector operator-(const Vector& a, const Vector& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+
+inline double dot(const Vector& a, const Vector& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+inline Vector cross(const Vector& a, const Vector& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline double length(const Vector& a) { return std::sqrt(dot(a, a)); }
+
+/// With z = 0 in two dimensions.
+inline Vector point_of(const Matrix<double>& points, std::size_t node) {
+  return {points(node, 0), points(node, 1), points.columns() == 3 ? points(node, 2) : 0};
+}
 
 /// One cell, and the integrals of its corners' hat functions.
 struct Simplex {
@@ -24,10 +48,10 @@ struct Simplex {
 /// Throws InputError for a cell without volume.
 Simplex measure(const Mesh& mesh, std::size_t cell);
 
-/// Whether the cell is flat, to within rounding.
-bool is_degenerate(const Mesh& mesh, std::size_t cell);
+/// The sign of a cell's volume with its corners in this order; 0 if it is flat, to within rounding.
+int orientation_of(const Matrix<double>& points, std::span<const int> corners);
 
-/// The length, area or volume of the simplex with these corners.
+/// The length, area or volume of the simplex with these corners; 1 for a point.
 double volume_of(const Matrix<double>& points, std::span<const int> corners);
 
 /// The hat functions of a cell's corners at a point, if that is in the cell.

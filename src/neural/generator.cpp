@@ -15,16 +15,6 @@
 namespace ensgen::neural {
 namespace {
 
-void require_unit_range(const Matrix<double>& solutions) {
-  constexpr double rounding = 1e-6;
-  const auto [low, high] = std::ranges::minmax(solutions.values());
-  if (low < -rounding || high > 1 + rounding) {
-    throw InputError(std::format(
-        R"(`output = "sigmoid"` needs solutions within [0, 1], but they span [{:.4g}, {:.4g}])",
-        low, high));
-  }
-}
-
 /// `Interface` is the kind of Learner.
 template <class Interface>
 class Trained : public Interface {
@@ -47,7 +37,8 @@ class Trained : public Interface {
   }
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
-    if (options_.sigmoid) require_unit_range(data.solutions);
+    const auto [lowest, highest] = std::ranges::minmax(data.solutions.values());
+    options_.require_range(lowest, highest);
     scaling_ = options_.sigmoid ? Scaling::identity(data.solutions.columns())
                                 : Scaling::standardising(data.solutions, options_.is_adversarial());
     conditions_ = options_.kind == Kind::cvae ? data.parameters.columns() : 0;

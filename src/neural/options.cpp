@@ -1,5 +1,9 @@
 #include "neural/options.hpp"
 
+#include <format>
+
+#include "core/error.hpp"
+
 // A stored model is found by the keys that its table resolves to. So a key that the β-VAE has
 // gained since the first stored runs is read only where it is given or applies.
 
@@ -52,6 +56,13 @@ std::size_t Options::components(std::size_t outputs) const {
   constexpr std::size_t few_nodes = 1024;
   if (sigmoid || kind == Kind::conv_vae) return 0;
   return rank.value_or(kind == Kind::beta_vae && outputs <= few_nodes ? 0 : 256);
+}
+
+void Options::require_range(double lowest, double highest) const {
+  constexpr double rounding = 1e-6;
+  if (!sigmoid || (lowest >= -rounding && highest <= 1 + rounding)) return;
+  throw InputError(std::format(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
+                               highest > 1 + rounding ? highest : lowest));
 }
 
 Options default_options(Kind kind) {

@@ -66,6 +66,9 @@ struct Options {
 
   /// `rank`, or what suits this many outputs.
   std::size_t components(std::size_t outputs) const;
+
+  /// Throws InputError if the network cannot give solutions that span this range.
+  void require_range(double lowest, double highest) const;
 };
 
 Options default_options(Kind kind);

@@ -97,6 +97,7 @@ void write_report(const std::filesystem::path& folder) {
         "and no interval covers that. They are listed under “Failed solves”.",
         counted(failed, "solve"), failed == 1 ? "was" : "were"));
   }
+  for (const std::string& note : run.texts("notes")) page.warning(note);
   kind.add(page, run);
   add_losses(page, run);
   add_residuals(page, run);

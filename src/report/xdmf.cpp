@@ -68,6 +68,7 @@ std::string attribute(const std::string& name, const std::string& item) {
       escaped(name), item);
 }
 
+/// For stored results whose rows are no datasets. ParaView's Xdmf3 readers skip such an item.
 std::string row_of(const std::string& dataset, std::size_t row, std::size_t rows,
                    const Mesh& mesh) {
   return std::format(R"(<DataItem ItemType="HyperSlab" Dimensions="{}">{}{}</DataItem>)",
@@ -90,8 +91,10 @@ std::string attributes(const Run& run) {
     const std::string dataset = "sobol/fields/" + order;
     if (!run.file().has(dataset)) continue;
     for (std::size_t k = 0; k < parameters.size(); ++k) {
+      const std::string row = std::format("sobol/rows/{}/{}", order, k);
       all += attribute(std::format("sobol_{}_{}", order, parameters[k]),
-                       row_of(dataset, k, parameters.size(), run.mesh()));
+                       run.file().has(row) ? stored(row, shape_of(run.mesh()))
+                                           : row_of(dataset, k, parameters.size(), run.mesh()));
     }
   }
   return all;

@@ -12,6 +12,8 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/triangular.hpp>
 
+#include "core/text.hpp"
+
 namespace ensgen::sampling {
 namespace {
 
@@ -23,8 +25,6 @@ using Normal = math::normal_distribution<double, InDouble>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double tiniest = std::numeric_limits<double>::min();
 
-/// Variances must not overflow.
-constexpr RealRange squarable{.min = -1e100, .max = 1e100};
 constexpr RealRange scale{.min = 0, .max = 1e100, .open_min = true};
 
 /// Gives a law its `standardised`, from the moments of its quantiles.
@@ -82,19 +82,54 @@ Distribution read_normal(Settings& table) {
   return normal(mean, table.real("std", required, scale));
 }
 
+/// log P(Z > z) + z² / 2 for z above 30, up to a constant, by Laplace's continued fraction.
+double log_mills_ratio(double z) {
+  double fraction = z;
+  for (int k = 12; k > 0; --k) fraction = z + k / fraction;
+  return -std::log(fraction);
+}
+
+/// A normal law between two ends that lie so far out that their probabilities underflow. `factor`
+/// is its standard deviation, with the sign that leads from the near end to the far one.
+Distribution far_tail(double mean, double factor, double near, double far) {
+  const double start = (near - mean) / factor;
+  const double width = (far - near) / factor;
+  // -log P(Z > start + t | Z > start)
+  const auto decay = [=](double t) {
+    return t * (start + t / 2) + log_mills_ratio(start) - log_mills_ratio(start + t);
+  };
+  const double mass = -std::expm1(-decay(width));
+  const auto inverse = [=](double p) {
+    const double level = -std::log1p(-std::min(mass * (factor > 0 ? p : 1 - p), 1 - 0x1p-53));
+    double t = 0;
+    for (int step = 0; step < 6; ++step)  // Newton's method; the slope is the hazard rate.
+      t += (level - decay(t)) * std::exp(log_mills_ratio(start + t));
+    return near + factor * std::clamp(t, 0.0, width);
+  };
+  const auto probability = [=](double x) {
+    const double nearer = -std::expm1(-decay(std::clamp((x - near) / factor, 0.0, width))) / mass;
+    return factor > 0 ? nearer : 1 - nearer;
+  };
+  return with_moments({.quantile = inverse, .probability = probability, .lowest = std::min(near, far)});
+}
+
 Distribution read_truncated_normal(Settings& table) {
   const double mean = table.real("mean", required, squarable);
   const double deviation = table.real("std", required, scale);
   if (!table.has("max")) table.require("min");
+  constexpr RealRange end{.min = squarable.min, .max = squarable.max, .clamps_infinity = true};
   double min = 0;
   double max = 0;
-  std::tie(min, max) = read_ends(table, squarable, squarable.min, squarable.max);
+  std::tie(min, max) = read_ends(table, end, end.min, end.max);
+  constexpr double far = 34;
+  if (min > mean + far * deviation) return far_tail(mean, deviation, min, max);
+  if (max < mean - far * deviation) return far_tail(mean, -deviation, max, min);
   // Probabilities keep their digits in the lower tail, so a piece of the upper one is mirrored.
   const double factor = min > mean ? -deviation : deviation;
   const auto below = [=](double x) { return cdf(Normal(), (x - mean) / factor); };
   const double from = below(min);
   const double to = below(max);
-  if (std::abs(to - from) < 1e-250) table.refuse("mean", "is too far from `min` and `max`");
+  if (to == from) table.refuse("max", "is too close to `min`, for this `std`");
   const auto inverse = [=](double p) {
     const double level = std::clamp(std::lerp(from, to, p), tiniest, 1 - 0x1p-53);
     return std::clamp(mean + factor * quantile(Normal(), level), min, max);
@@ -174,6 +209,18 @@ Distribution empirical(std::vector<double> samples, std::string source) {
                        .samples = std::make_shared<std::vector<double>>(std::move(samples)),
                        .source = std::move(source)},
                       sorted->front() > 0 && sorted->back() > 20 * sorted->front());
+}
+
+std::optional<double> read_constant(Settings& table) {
+  const std::string kind = table.has("kind") ? folded(table.text("kind", required)) : "";
+  if (kind == "constant") return table.real("value", required, squarable);
+  if ((kind == "uniform" || kind == "log-uniform") && table.is_number("max") && table.is_number("min")) {
+    const double min = table.real("min", required, any_real);
+    if (min == table.real("max", required, any_real)) return min;
+  }
+  if ((kind == "normal" || kind == "log-normal") && table.is_number("std") && table.real("std", required, any_real) == 0)
+    return table.real("mean", required, squarable);
+  return std::nullopt;
 }
 
 Distribution read_distribution(Settings& table, const DistributionDefaults& defaults) {

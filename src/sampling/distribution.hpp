@@ -32,6 +32,9 @@ Distribution standard_normal();
 /// There is at least one sample.
 Distribution empirical(std::vector<double> samples, std::string source);
 
+/// The one value of a table of the kind "constant", or of a uniform or normal law without width.
+std::optional<double> read_constant(Settings& table);
+
 struct DistributionDefaults {
   std::optional<std::string> kind;
   std::optional<double> min;

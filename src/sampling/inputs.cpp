@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <set>
 #include <utility>
 
@@ -12,57 +11,6 @@ namespace ensgen::sampling {
 namespace {
 
 double inside_unit_interval(double p) { return std::clamp(p, 0x1p-53, 1 - 0x1p-53); }
-
-/// `level` is the chance with which each test may wrong an honest column.
-std::optional<std::string> doubt_about_column(std::vector<double> uniforms, double level) {
-  std::ranges::sort(uniforms);
-  const auto count = static_cast<double>(uniforms.size());
-  // A few may have been rounded to an end.
-  if (const auto outside =
-          std::ranges::count_if(uniforms, [](double p) { return p * (1 - p) <= 0; });
-      static_cast<double>(outside) > 2 + count / 50) {
-    return std::format("is at or beyond the ends of its distribution in {} rows", outside);
-  }
-  if (const std::size_t values = std::set(uniforms.begin(), uniforms.end()).size();
-      values < 50 && 2 * values <= uniforms.size()) {
-    return std::format("takes only {} values, as in a sweep", values);
-  }
-  // Kolmogorov and Smirnov's distance, with Massart's bound.
-  double distance = 0;
-  for (double rank = 0; const double p : uniforms) {
-    distance = std::max({distance, p - rank / count, (rank + 1) / count - p});
-    ++rank;
-  }
-  if (2 * std::exp(-2 * count * distance * distance) < level) {
-    return std::format("departs from its distribution by {:.0f}% of the probability",
-                       100 * distance);
-  }
-  const double unseen = std::max(uniforms.front(), 1 - uniforms.back());
-  if (2 * std::pow(1 - unseen, count) < level) {
-    return std::format("never reaches the outer {:.2g}% of its distribution", 100 * unseen);
-  }
-  return std::nullopt;
-}
-
-/// A pair of columns whose values, or whose distances from the middle, go together.
-std::optional<std::pair<std::size_t, std::size_t>> dependent_pair(const Matrix<double>& uniforms,
-                                                                  double level) {
-  const std::size_t size = uniforms.columns();
-  Matrix<double> folded = uniforms;
-  for (double& p : folded.values()) p = std::abs(2 * p - 1);
-  Matrix<double> scores = beside(uniforms, folded);
-  for (double& p : scores.values()) p = (p - 0.5) * std::sqrt(12);
-  const Matrix<double> products = algebra::gram(algebra::transposed(scores));
-  const double limit =
-      -standard_normal().quantile(level / 2 / static_cast<double>(2 * size * size)) *
-      std::sqrt(static_cast<double>(uniforms.rows()));
-  for (std::size_t i = 0; i < 2 * size; ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (j + size != i && std::abs(products(i, j)) > limit) return std::pair(j % size, i % size);
-    }
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -144,29 +92,6 @@ Matrix<double> Inputs::uniform_points(Matrix<double> parameters) const {
     }
   }
   return parameters;
-}
-
-std::optional<std::string> doubt_about(const Matrix<double>& rows, const Inputs& inputs) {
-  constexpr double level = 0.002 / 3;
-  if (inputs.size() == 0) return std::nullopt;
-  const Matrix<double> uniforms = inputs.uniform_points(rows);
-  for (std::size_t j = 0; j < inputs.size(); ++j) {
-    if (const auto why =
-            doubt_about_column(uniforms.column(j), level / static_cast<double>(inputs.size()))) {
-      return std::format("`{}` {}", inputs.names()[j], *why);
-    }
-  }
-  std::set<std::vector<double>> distinct;
-  for (std::size_t i = 0; i < rows.rows(); ++i)
-    distinct.emplace(rows.row(i).begin(), rows.row(i).end());
-  if (inputs.size() > 1 && 10 * distinct.size() < 9 * rows.rows()) {
-    return std::format("only {} of the {} rows differ", distinct.size(), rows.rows());
-  }
-  if (const auto pair = dependent_pair(uniforms, level)) {
-    return std::format("`{}` and `{}` are not related as the case says",
-                       inputs.names()[pair->first], inputs.names()[pair->second]);
-  }
-  return std::nullopt;
 }
 
 }  // namespace ensgen::sampling

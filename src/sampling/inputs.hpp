@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -49,9 +48,5 @@ class Inputs {
   std::vector<std::size_t> correlated_;
   Matrix<double> factor_;  // Cholesky's, of their correlation matrix
 };
-
-/// Why the rows cannot be random draws of the inputs, if they cannot. It wrongs about one honest
-/// table in 500.
-std::optional<std::string> doubt_about(const Matrix<double>& rows, const Inputs& inputs);
 
 }  // namespace ensgen::sampling

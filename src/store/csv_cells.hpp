@@ -2,11 +2,10 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/matrix.hpp"
 
 // What every table goes through, with or without a header: text to cells, and cells to numbers.
 
@@ -14,9 +13,21 @@ namespace ensgen::store {
 
 using Cells = std::vector<std::string_view>;
 
-/// In the order of preference. ' ' stands for any run of blanks. The comma comes late: where a lone
-/// column has one, it is a decimal mark.
+/// In the order of preference. ' ' stands for any run of blanks.
 inline constexpr std::array separators{';', '\t', '|', ',', ' '};
+
+/// For rows that are one cell each.
+inline constexpr char no_separator = '\n';
+
+struct Layout {
+  char separator = no_separator;
+  /// The cells of a row, empty ones included.
+  std::size_t width = 0;
+};
+
+/// That of most rows of numbers. Where each is like `1,95`, the separator is the comma, and only a
+/// header can tell that it is a decimal mark. Throws InputError for text in a wide encoding.
+Layout layout_of(std::string_view text, const std::string& file);
 
 /// Cuts text into rows of cells, passing over empty rows. A cell in quotes may hold separators and
 /// line ends.
@@ -24,11 +35,16 @@ class Splitter {
  public:
   Splitter(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
-  char separator() const { return separator_; }
-  std::size_t line() const { return line_; }
-
-  /// False at the end of the text.
+  /// Leaves out empty cells at the row's end. False at the end of the text.
   bool next(Cells& cells);
+
+  // Of the last row.
+  std::size_t line() const { return line_; }
+  std::size_t width_with_empty_cells() const { return width_; }
+  std::string_view text() const { return text_; }
+
+  char separator() const { return separator_; }
+  void set_separator(char separator) { separator_ = separator; }
 
  private:
   bool separates(char letter) const;
@@ -38,36 +54,42 @@ class Splitter {
 
   std::string_view rest_;
   char separator_;
+  std::string_view text_;
+  std::size_t width_ = 0;
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;
 };
 
-/// Spreadsheets' error values, such as #N/A, are not comments.
-inline bool is_comment(const Cells& cells) {
-  return cells.front() == "#" || cells.front().starts_with("# ");
-}
+/// Without blanks, quotes or a byte-order mark around it.
+std::string_view trimmed(std::string_view cell);
 
-/// `folded`, without NumPy's leading `#`, and without a unit in brackets.
-std::string column_name(std::string_view cell);
+/// It starts with `#` or `%` and a blank. A spreadsheet's #N/A is no comment.
+bool is_comment(const Cells& cells);
+
+bool is_number(std::string_view cell);
+
+/// A number, even a malformed one, or what programs write in place of one. It is never a label.
+bool is_value(std::string_view cell);
+
+/// The decimal mark that a cell proves, if it is a number.
+std::optional<char> decimal_mark_in(std::string_view cell);
+
+/// Where a cell stands, for messages.
+struct CellPlace {
+  const std::string* file;
+  std::size_t line;
+  std::string_view column;
+};
+
+/// Reads a cell with the table's decimal mark. If no cell has proved one, it refuses a number that
+/// could be read in two ways.
+double number_in(std::string_view cell, std::optional<char> mark, char separator,
+                 const CellPlace& place);
+
+/// Throws InputError unless the text, which comes from that place, is UTF-8.
+void require_utf8(std::string_view text, const std::string& place);
 
 /// Throws InputError, with the file and the line.
 [[noreturn]] void refuse(const std::string& file, std::size_t line, const std::string& why);
-
-/// Throws InputError for text in a wide encoding.
-void require_narrow_text(std::string_view text, const std::string& file);
-
-/// The wanted cells of every row, before it is known how their numbers are written.
-struct Body {
-  Cells cells;
-  std::vector<std::size_t> lines;
-
-  std::size_t line_of(std::size_t cell) const {
-    return lines[cell / (cells.size() / lines.size())];
-  }
-};
-
-/// `names` has one for each column, for messages. `separator` is ',' if the rows showed none.
-Matrix<double> numbers_of(const Body& body, const std::vector<std::string>& names, char separator,
-                          const std::string& file);
 
 }  // namespace ensgen::store

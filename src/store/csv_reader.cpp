@@ -1,133 +1,206 @@
 #include "store/csv_reader.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <cstdint>
 #include <format>
+#include <map>
 #include <set>
-#include <unordered_map>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "store/csv_cells.hpp"
-#include "store/number_style.hpp"
+#include "store/column_names.hpp"
 
 namespace ensgen::store {
 namespace {
 
-using Positions = std::unordered_multimap<std::string, std::size_t>;
-
-Positions places_of(const Cells& cells) {
-  Positions places;
-  for (std::size_t i = 0; i < cells.size(); ++i) places.emplace(column_name(cells[i]), i);
-  return places;
-}
-
-std::vector<std::size_t> columns_of(const std::vector<std::string>& names, const Positions& places,
-                                    const std::string& file, std::size_t line) {
-  std::vector<std::size_t> columns;
-  for (const std::string& name : names) {
-    if (places.count(column_name(name)) > 1) refuse(file, line, "two columns are named " + name);
-    columns.push_back(places.find(column_name(name))->second);
-  }
-  return columns;
-}
-
-struct Header {
-  Splitter rest;
-  Cells cells;
-  std::vector<std::size_t> columns;  // of each name
+enum class RowKind : std::uint8_t {
+  data,
+  comment,
+  marked,   // data after a `#`: a row that is commented out, or a label such as #7
+  words,    // no number: units, or a failed sample
+  remark,   // one cell of words
+  ruler,    // ---- ----
+  total,    // by its label
+  summary,  // likewise a mean or an extreme, which may also be the name of a sample
 };
 
-Header find_header(std::string_view text, const std::string& file,
-                   const std::vector<std::string>& names) {
-  constexpr std::size_t most_title_rows = 200;
-  require_narrow_text(text, file);
-  std::vector<std::string> fewest_missing = names;
-  std::size_t best_line = 0;
-  for (const char separator : separators) {
-    Header header{Splitter(text, separator)};
-    for (std::size_t row = 0; row < most_title_rows && header.rest.next(header.cells); ++row) {
-      if (separator == ' ' && header.cells.front() == "#") header.cells.erase(header.cells.begin());
-      const Positions places = places_of(header.cells);
-      std::vector<std::string> missing = names;
-      std::erase_if(missing,
-                    [&](const std::string& name) { return places.contains(column_name(name)); });
-      if (missing.empty()) {
-        header.columns = columns_of(names, places, file, header.rest.line());
-        return header;
-      }
-      if (missing.size() < fewest_missing.size()) {
-        fewest_missing = missing;
-        best_line = header.rest.line();
-      }
-    }
+struct Row {
+  std::size_t line;
+  RowKind kind;
+};
+
+/// As in `1.5 m` or `<0.1`, but not in `m2`, `s^-1` or `1/s`.
+bool holds_a_number(std::string_view cell) {
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    if (std::isdigit(static_cast<unsigned char>(cell[i])) == 0 || cell.substr(i).starts_with("1/")) continue;
+    const std::size_t before = cell.substr(0, i).find_last_not_of("0123456789^*-");
+    if (before == std::string::npos || std::isalpha(static_cast<unsigned char>(cell[before])) == 0) return true;
   }
-  if (best_line > 0) refuse(file, best_line, "the header lacks " + listed(fewest_missing));
-  throw InputError(std::format("{}: no header row names the columns {}", file, listed(names)));
+  return false;
 }
 
-Body read_body(Header& header, const std::string& file) {
-  Body body;
-  for (Cells cells; header.rest.next(cells);) {
-    if (is_comment(cells) || cells == header.cells) continue;
-    // With blanks as separators, a missing cell would shift the later ones unseen.
-    if (cells.size() > header.cells.size() ||
-        (header.rest.separator() == ' ' && cells.size() < header.cells.size())) {
-      refuse(file, header.rest.line(),
-             std::format("this row has {} cells, but the header has {}", cells.size(),
-                         header.cells.size()));
-    }
-    cells.resize(header.cells.size());
-    for (const std::size_t column : header.columns) body.cells.push_back(cells[column]);
-    body.lines.push_back(header.rest.line());
+/// `labels` tells whether a column may hold them.
+template <class Test>
+RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
+  using enum RowKind;
+  if (std::ranges::none_of(cells, is_value)) {
+    if (text.find_first_not_of("-=_:+|`,; \t") == std::string::npos) return ruler;
+    if (cells[0].starts_with('#')) return comment;
+    if (std::ranges::any_of(cells, holds_a_number)) return data;
+    return cells.size() == 1 ? remark : words;
   }
-  if (body.lines.empty()) throw InputError(std::format("{}: no rows follow the header", file));
-  return body;
-}
-
-NumberTable table_of(Header& header, const std::string& file) {
-  std::vector<std::string> names;
-  names.reserve(header.columns.size());
-  for (const std::size_t column : header.columns) names.emplace_back(header.cells[column]);
-  const Body body = read_body(header, file);
-  const char separator = header.cells.size() > 1 ? header.rest.separator() : ',';
-  NumberTable table{.values = numbers_of(body, names, separator, file), .lines = body.lines};
-  for (const std::string_view cell : header.cells) table.header.push_back(column_name(cell));
-  return table;
+  const auto label = std::ranges::find_if_not(cells, &std::string_view::empty);
+  if (is_value(*label)) return data;
+  if (label->find_first_of("#%") == 0) return marked;
+  if (!labels(label - cells.begin())) return data;
+  static const std::map<std::string, RowKind> kinds{
+      {"total", total},     {"totals", total},    {"grand total", total}, {"sum", total},
+      {"mean", summary},    {"average", summary}, {"avg", summary},       {"median", summary},
+      {"std", summary},     {"stdev", summary},   {"std dev", summary},   {"sd", summary},
+      {"min", summary},     {"max", summary},     {"minimum", summary},   {"maximum", summary},
+      {"count", summary},   {"variance", summary}};
+  const auto found = kinds.find(folded(label->substr(0, label->find(':'))));
+  return found == kinds.end() ? data : found->second;
 }
 
 }  // namespace
 
-NumberTable read_columns(std::string_view text, const std::string& file,
-                         const std::vector<std::string>& names) {
-  Header header = find_header(text, file, names);
-  return table_of(header, file);
+TextTable::TextTable(std::string_view text, std::string file, std::span<const std::string> wanted)
+    : file_(std::move(file)),
+      header_(find_header(text, file_, wanted)),
+      wanted_(find(wanted)),
+      columns_(header_.names.size()) {
+  choose_rows();
+  if (lines_.empty()) throw InputError(std::format("{}: no rows follow the header", file_));
+  for_each_row([&](const Cells& cells, std::size_t) { learn_from(cells); });
+  Splitter rows = header_.rows;
+  Cells first;
+  while (rows.next(first) && rows.line() < lines_.front()) {
+  }
+  refuse_possible_units(first);
 }
 
-NumberTable read_all_columns(std::string_view text, const std::string& file,
-                             const std::vector<std::string>& names) {
-  const std::set<std::string> labels{"",       "id",        "index",     "row",       "run",
-                                     "case",   "no.",       "sample",    "eval-id",   "%eval-id",
-                                     "run-id", "sample-id", "interface", "unnamed: 0"};
-  Header header = find_header(text, file, names);
-  const std::set<std::size_t> named(header.columns.begin(), header.columns.end());
-  std::set<std::size_t> numeric;
-  Splitter rows = header.rest;
-  for (Cells cells; numeric.size() < header.cells.size() && rows.next(cells);) {
-    for (std::size_t i = 0; i < cells.size() && !is_comment(cells); ++i) {
-      if (!numeric.contains(i) && (read_number(cells[i], '.') || read_number(cells[i], ',')))
-        numeric.insert(i);
+std::vector<std::size_t> TextTable::find(std::span<const std::string> names) const {
+  return find_columns(names, header_.names, std::format("{}:{}", file_, header_.rows.line()));
+}
+
+void TextTable::choose_rows() {
+  using enum RowKind;
+  const auto labels = [&](std::size_t column) { return std::ranges::count(wanted_, column) == 0; };
+  std::vector<Row> all;
+  Splitter rows = header_.rows;
+  for (Cells cells; rows.next(cells);) {
+    if (is_comment(cells) || trimmed(rows.text()) == trimmed(header_.rows.text())) continue;
+    RowKind kind = kind_of(cells, rows.text(), labels);
+    if (kind == comment) continue;
+    // In a lone column, such a row is a sample that went wrong.
+    if (kind == remark && columns_.size() == 1) kind = words;
+    if (kind != ruler || cells.size() > 1 || columns_.size() == 1) all.push_back({rows.line(), kind});
+  }
+
+  std::map<std::string, std::vector<std::string>> passed_over;  // lines, by the reason
+  const auto pass_over = [&](const Row& row, const char* reason) {
+    if (row.kind != ruler) passed_over[reason].push_back(std::to_string(row.line));
+  };
+  const auto is_one_of = [](const Row& row, std::initializer_list<RowKind> kinds) {
+    return std::ranges::count(kinds, row.kind) > 0;
+  };
+  constexpr std::ptrdiff_t most_heading_rows = 3;
+  auto first = all.begin();
+  for (; first < all.end() && first - all.begin() < most_heading_rows &&
+         is_one_of(*first, {words, remark, ruler});
+       ++first) {
+    pass_over(*first, "units or headings");
+  }
+  auto end = all.end();
+  for (; end > first && is_one_of(end[-1], {remark, ruler, total}); --end)
+    pass_over(end[-1], end[-1].kind == total ? "totals" : "remarks");
+  const auto count = [&](RowKind kind) { return std::ranges::count(first, end, kind, &Row::kind); };
+  const std::ptrdiff_t samples = count(data);
+  if (samples > 3 && end[-1].kind == summary) {
+    refuse(file_, end[-1].line,
+           "by its label, this row sums up the others; delete it, or give it another label");
+  }
+  for (const Row& row : std::span(first, end)) {
+    row.kind == marked && samples > 0 ? pass_over(row, "comments") : lines_.push_back(row.line);
+  }
+  for (const auto& [reason, lines] : passed_over) {
+    notes_.push_back(std::format("{}: these lines are taken for {}, and left out: {}.", file_,
+                                 reason, listed(abridged(lines))));
+  }
+}
+
+/// Each row comes with as many cells as the header has.
+template <class Visit>
+void TextTable::for_each_row(const Visit& visit) const {
+  Splitter rows = header_.rows;
+  Cells cells;
+  for (std::size_t row = 0; row < lines_.size() && rows.next(cells);) {
+    if (rows.line() != lines_[row]) continue;
+    // With blanks as separators, a missing cell would shift the later ones unseen.
+    if (cells.size() > columns_.size() ||
+        (rows.separator() == ' ' && cells.size() < columns_.size())) {
+      refuse(file_, rows.line(),
+             std::format("this row has {} cells, but the header has {}", cells.size(),
+                         columns_.size()));
     }
+    cells.resize(columns_.size());
+    visit(cells, row++);
   }
-  std::vector<std::string> others;
-  for (std::size_t i = 0; i < header.cells.size(); ++i) {
-    if (named.contains(i) || !numeric.contains(i) || labels.contains(column_name(header.cells[i])))
-      continue;
-    header.columns.push_back(i);
-    others.emplace_back(header.cells[i]);
+}
+
+void TextTable::learn_from(const Cells& cells) {
+  for (std::size_t j = 0; j < cells.size(); ++j) {
+    ColumnFacts& column = columns_[j];
+    column.has_numbers = column.has_numbers || is_number(cells[j]);
+    if (!column.decimal_mark) column.decimal_mark = decimal_mark_in(cells[j]);
   }
-  NumberTable table = table_of(header, file);
-  table.others = std::move(others);
-  return table;
+}
+
+/// The unit of a pure number is often written as 1.
+void TextTable::refuse_possible_units(const Cells& first) const {
+  bool has_unit = false;
+  for (std::size_t j = 0; j < first.size(); ++j) {
+    if (is_value(first[j]) && first[j] != "1") return;
+    has_unit |= !first[j].empty() && !is_value(first[j]) && has_numbers(j);
+  }
+  if (!has_unit || std::ranges::count(first, "1") == 0) return;
+  refuse(file_, lines_.front(),
+         "this row has words among its numbers, so it may be a sample or a row of units; mend or "
+         "delete it");
+}
+
+/// The first of these columns that proves one decides. Otherwise all the others must agree.
+std::optional<char> TextTable::decimal_mark(std::span<const std::size_t> columns) const {
+  for (const std::size_t j : columns) {
+    if (columns_[j].decimal_mark) return columns_[j].decimal_mark;
+  }
+  std::set<char> marks;
+  for (const ColumnFacts& column : columns_) {
+    if (column.decimal_mark) marks.insert(*column.decimal_mark);
+  }
+  if (marks.size() != 1 || marks.contains(header_.rows.separator())) return std::nullopt;
+  return *marks.begin();
+}
+
+Matrix<double> TextTable::numbers(std::span<const std::size_t> columns) const {
+  const std::optional<char> mark = decimal_mark(columns);
+  Matrix<double> values(lines_.size(), columns.size());
+  for_each_row([&](const Cells& cells, std::size_t row) {
+    for (std::size_t k = 0; const std::size_t j : columns) {
+      values(row, k++) =
+          number_in(cells[j], mark, header_.rows.separator(), {&file_, lines_[row], names()[j]});
+    }
+  });
+  return values;
+}
+
+std::vector<std::string> TextTable::texts(std::size_t column) const {
+  std::vector<std::string> all;
+  for_each_row([&](const Cells& cells, std::size_t) { all.push_back(text_of(cells[column])); });
+  return all;
 }
 
 }  // namespace ensgen::store

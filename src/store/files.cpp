@@ -2,17 +2,18 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <chrono>
 #include <climits>
-#include <condition_variable>
-#include <cstring>
+#include <csignal>
 #include <format>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -20,20 +21,8 @@
 #include "core/text.hpp"
 
 namespace ensgen::store {
-namespace {
 
-/// Opens the file anew, which is when NFS looks for changes. Empty if it is gone.
-std::string lock_text(const std::filesystem::path& path) {
-  std::string text;
-  std::getline(std::ifstream(path), text, '\0');
-  return text;
-}
-
-void pause_for(double seconds) {
-  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-}
-
-}  // namespace
+constexpr const char* partial_mark = ".partial-";
 
 File::File(std::filesystem::path path, int flags)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
@@ -60,6 +49,19 @@ Bytes File::read(std::size_t offset, std::size_t count) const {
   return bytes;
 }
 
+Bytes File::read_all() const {
+  struct stat facts{};
+  checked(::fstat(descriptor_, &facts));
+  Bytes bytes(facts.st_size + 1, '\0');
+  std::size_t done = 0;
+  while (const ssize_t got = checked(::read(descriptor_, &bytes[done], bytes.size() - done))) {
+    done += got;
+    if (done == bytes.size()) bytes.resize(2 * done);
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
 void File::write(std::size_t offset, std::string_view bytes) {
   for (std::size_t done = 0; done < bytes.size();) {
     done += checked(
@@ -76,92 +78,6 @@ File::Locking File::try_lock() const {
   return errno == EWOULDBLOCK ? Locking::busy : Locking::unsupported;
 }
 
-Lock::Lock(std::filesystem::path path, double silence)
-    : path_(std::move(path)),
-      silence_(silence),
-      owner_(std::format("{} process {}\n{}\n", host_name(), ::getpid(),
-                         std::chrono::system_clock::now().time_since_epoch().count())) {
-  // The ranks of a run that was just killed may take a moment to end.
-  for (const Stopwatch waited; !try_take(); pause_for(0.02)) {
-    if (waited.seconds() < 3) continue;
-    const std::string theirs = lock_text(path_);
-    throw InputError(std::format("another run is writing there: {} is held by {}", path_.string(),
-                                 theirs.substr(0, theirs.find('\n'))));
-  }
-  renewer_ = std::jthread([this](const std::stop_token& stop) { keep_renewing(stop); });
-}
-
-Lock::~Lock() {
-  renewer_ = {};
-  std::error_code ignored;
-  if (lock_text(path_).starts_with(owner_)) std::filesystem::remove(path_, ignored);
-}
-
-bool Lock::try_take() {
-  bool is_new = true;
-  try {
-    file_.emplace(path_, O_RDWR | O_CREAT | O_EXCL);
-  } catch (const std::system_error& error) {
-    if (error.code() != std::errc::file_exists) throw;
-    is_new = false;
-    file_.emplace(path_, O_RDWR | O_CREAT);
-  }
-  const File::Locking locking = file_->try_lock();
-  if (locking == File::Locking::busy) return false;
-  const bool is_free = is_new || (locking == File::Locking::taken &&
-                                  lock_text(path_).starts_with(host_name() + ' '));
-  if (!is_free && !stays_silent()) return false;
-  try {
-    file_->write(0, owner_);
-    file_->truncate(owner_.size());
-  } catch (const std::system_error&) {
-    std::filesystem::remove(path_);
-    throw;
-  }
-  if (!is_free) {  // Of two that waited together, the later one wins.
-    file_->sync();
-    pause_for(1);
-  }
-  since_renewal_ = {};
-  return lock_text(path_).starts_with(owner_);
-}
-
-bool Lock::stays_silent() const {
-  const std::string before = lock_text(path_);
-  for (const Stopwatch waited; waited.seconds() < silence_; pause_for(0.1)) {
-    if (lock_text(path_) != before) return false;
-  }
-  return true;
-}
-
-/// It needs the mutex.
-void Lock::renew() {
-  if (!lock_text(path_).starts_with(owner_)) {
-    throw std::runtime_error(
-        std::format("another run has taken {}, or it was removed", path_.string()));
-  }
-  File(path_, O_WRONLY).write(owner_.size(), std::format("{}\n", ++renewals_));
-  since_renewal_ = {};
-}
-
-void Lock::keep_renewing(const std::stop_token& stop) {
-  std::condition_variable_any alarm;
-  std::unique_lock guard(mutex_);
-  while (!alarm.wait_for(guard, stop, std::chrono::seconds(1),
-                         [&] { return stop.stop_requested(); })) {
-    try {
-      renew();
-    } catch (const std::exception&) {
-      continue;  // If the fault lasts, `confirm` meets it too.
-    }
-  }
-}
-
-void Lock::confirm() {
-  const std::scoped_lock guard(mutex_);
-  if (since_renewal_.seconds() > 2) renew();
-}
-
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   ::gethostname(name.data(), HOST_NAME_MAX);
@@ -173,24 +89,46 @@ bool is_hdf5_name(const std::filesystem::path& path) {
   return extension == ".h5" || extension == ".hdf5";
 }
 
-std::string read_text(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) {
-    throw InputError(
-        std::format("cannot read {}: {}", path.string(), std::strerror(file ? EISDIR : errno)));
-  }
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
+std::string read_text(const std::filesystem::path& path) try {
+  return File(path, O_RDONLY).read_all();
+} catch (const std::system_error& error) {
+  throw InputError(std::format("cannot read {}: {}", path.string(), error.code().message()));
 }
 
-std::filesystem::path partial_name(const std::filesystem::path& path) {
-  return path.string() + ".partial";
+std::uint64_t checksum_of(const std::filesystem::path& path) {
+  constexpr std::size_t block = 1U << 16U;
+  const File file(path, O_RDONLY);
+  std::uint64_t crc = 0;
+  std::uint64_t size = 0;
+  for (Bytes bytes; !(bytes = file.read(size, block)).empty(); size += bytes.size())
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  return size << 32U | crc;
+}
+
+/// A partial file's name goes on with its writer's process and host.
+void remove_partials(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  const std::string prefix = path.filename().string() + partial_mark;
+  std::error_code ignored;
+  for (const fs::path& each : fs::directory_iterator(absolute(path).parent_path(), ignored)) {
+    const std::string name = each.filename();
+    pid_t writer = 0;
+    if (!name.starts_with(prefix)) continue;
+    const char* host = std::from_chars(&name[prefix.size()], &name[name.size()], writer).ptr;
+    if (writer <= 0 || *host != '@') continue;
+    const bool is_dead =
+        host + 1 == host_name()
+            ? ::kill(writer, 0) != 0 && errno == ESRCH
+            : last_write_time(each, ignored) < fs::file_time_type::clock::now() - std::chrono::hours(24);
+    if (is_dead) remove(each, ignored);
+  }
 }
 
 void publish(const std::filesystem::path& path,
              const std::function<void(const std::filesystem::path& partial)>& write) {
-  const std::filesystem::path partial = partial_name(path);
+  remove_partials(path);
+  const std::filesystem::path partial =
+      std::format("{}{}{}@{}", path.string(), partial_mark, ::getpid(), host_name());
   try {
     write(partial);
     File(partial, O_WRONLY).sync();
@@ -198,7 +136,7 @@ void publish(const std::filesystem::path& path,
   } catch (const std::exception& error) {
     std::error_code ignored;
     std::filesystem::remove(partial, ignored);
-    throw std::runtime_error(std::format("cannot write {}: {}", path.string(), error.what()));
+    throw std::runtime_error(std::format("cannot write {}: {}", path.string(), message_of(error)));
   }
 }
 

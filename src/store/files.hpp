@@ -6,15 +6,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <mutex>
-#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
-#include <thread>
 
 #include "core/bytes.hpp"
-#include "core/tick.hpp"
 
 namespace ensgen::store {
 
@@ -32,6 +28,8 @@ class File {
 
   /// Gives fewer bytes only at the end of the file.
   Bytes read(std::size_t offset, std::size_t count) const;
+  /// From the start to the end, of a pipe too.
+  Bytes read_all() const;
   void write(std::size_t offset, std::string_view bytes);
   void truncate(std::size_t size);
   void sync();
@@ -48,38 +46,6 @@ class File {
   int descriptor_;
 };
 
-/// A file that gives one process the right to write, on any file system. It names its owner, who
-/// holds flock(2) on it and rewrites it every second. A dead owner on this host is known at once by
-/// the free flock. Some file systems have none, or one for each host; so any other owner counts as
-/// dead after some seconds of silence.
-class Lock {
- public:
-  /// Throws InputError if another process has it, and std::system_error if it cannot be written.
-  explicit Lock(std::filesystem::path path, double silence = 10);
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock();
-
-  /// Call it before each write. Throws if this process was frozen for so long that it lost the
-  /// lock.
-  void confirm();
-
- private:
-  bool try_take();
-  bool stays_silent() const;
-  void renew();
-  void keep_renewing(const std::stop_token& stop);
-
-  std::filesystem::path path_;
-  double silence_;
-  std::string owner_;
-  std::optional<File> file_;
-  std::mutex mutex_;
-  std::size_t renewals_ = 0;
-  Stopwatch since_renewal_;
-  std::jthread renewer_;
-};
-
 std::string host_name();
 
 bool is_hdf5_name(const std::filesystem::path& path);
@@ -87,11 +53,14 @@ bool is_hdf5_name(const std::filesystem::path& path);
 /// Throws InputError if the file cannot be read.
 std::string read_text(const std::filesystem::path& path);
 
-/// Where `publish` makes the file.
-std::filesystem::path partial_name(const std::filesystem::path& path);
+/// Its CRC-32 and its size, for a file of any size.
+std::uint64_t checksum_of(const std::filesystem::path& path);
 
-/// Has `write` make the file under another name, then renames it. So `path` is at every instant
-/// either its old self or complete.
+/// Removes what `publish` left of this file when it was killed.
+void remove_partials(const std::filesystem::path& path);
+
+/// Has `write` make the file under a name of its own, then renames it. So `path` is at every
+/// instant either its old self or complete, however many processes write it.
 void publish(const std::filesystem::path& path,
              const std::function<void(const std::filesystem::path& partial)>& write);
 

@@ -5,10 +5,10 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "store/column_names.hpp"
 #include "store/csv_cells.hpp"
 #include "store/files.hpp"
 #include "store/hdf5_reader.hpp"
-#include "store/number_style.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -18,39 +18,19 @@ struct Row {
   std::size_t line;
 };
 
-bool is_number(std::string_view cell) { return read_number(cell, '.') || read_number(cell, ','); }
-
-/// A number, or what programs write in place of one. Such a cell is never taken for a label.
-bool is_value(std::string_view cell) {
-  const std::string word = folded(cell.substr(cell.find_first_of("+-") == 0 ? 1 : 0));
-  constexpr std::array stand_ins{"nan", "inf", "infinity", "na", "n/a", "null", "none"};
-  const bool starts_as_number = !word.empty() && std::isdigit(word.front()) != 0 &&
-                                word.find_first_not_of("0123456789.,e+-") == std::string::npos;
-  return starts_as_number || is_number(cell) || std::ranges::count(stand_ins, word) > 0 ||
-         (cell.starts_with('#') && (cell.ends_with('!') || word == "#n/a"));
-}
-
-std::vector<Row> rows_of(std::string_view text, char separator, std::size_t most = SIZE_MAX) {
+std::vector<Row> rows_of(std::string_view text, char separator) {
   std::vector<Row> rows;
   Splitter splitter(text, separator);
-  for (Cells cells; rows.size() < most && splitter.next(cells);) {
+  for (Cells cells; splitter.next(cells);) {
     if (!is_comment(cells)) rows.push_back({cells, splitter.line()});
   }
   return rows;
 }
 
-/// The one that yields the most numbers. "0,015" is a decimal, since no whole number starts with 0.
+/// "0,015" is a decimal, since no whole number starts with 0.
 char separator_of(std::string_view text, const std::string& file) {
-  constexpr std::size_t rows_to_judge = 50;
-  const auto numbers = [&](char separator) {
-    std::ptrdiff_t count = 0;
-    for (const Row& row : rows_of(text, separator, rows_to_judge)) {
-      count += std::ranges::count_if(row.cells, is_number);
-    }
-    return count;
-  };
-  const char best = std::ranges::max(separators, {}, numbers);
-  if (best != ',') return best;
+  const auto [separator, width] = layout_of(text, file);
+  if ((separator != ',' && separator != no_separator) || width > 2) return separator;
 
   std::vector<Row> rows = rows_of(text, ',');
   std::erase_if(rows, [](const Row& row) { return !is_value(row.cells.front()); });
@@ -58,12 +38,12 @@ char separator_of(std::string_view text, const std::string& file) {
     return row.cells.size() <= 2 && is_number(row.cells.front()) &&
            std::ranges::none_of(row.cells, [](auto cell) { return cell.find('.') != cell.npos; });
   };
-  if (!std::ranges::all_of(rows, is_split_decimal)) return ',';
+  if (!std::ranges::all_of(rows, is_split_decimal)) return separator;
   bool all_below_one = true;
   bool any_long = false;
   for (const auto& [cells, line] : rows) {
     const bool is_long = cells.size() == 2 && cells[1].size() > 1;
-    if (is_long && cells[1].front() == '0') return ';';
+    if (is_long && cells[1].front() == '0') return no_separator;
     all_below_one &= cells[0] == "0";
     any_long |= is_long;
   }
@@ -77,6 +57,10 @@ char separator_of(std::string_view text, const std::string& file) {
 /// 0, 1, 2, ... or 1, 2, 3, ...
 bool counts_up(std::span<const std::string_view> cells, std::size_t from) {
   return std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(from++); });
+}
+
+std::string column_name(std::string_view cell) {
+  return stem_of(trimmed(cell.substr(cell.starts_with('#') ? 1 : 0)));
 }
 
 bool names_labels(std::string_view cell) {
@@ -134,7 +118,6 @@ void refuse_numbered_header(const std::vector<Row>& rows, const std::string& fil
 }  // namespace
 
 Matrix<double> read_grid(std::string_view text, const std::string& file) {
-  require_narrow_text(text, file);
   const char separator = separator_of(text, file);
   std::vector<Row> rows = rows_of(text, separator);
   bool labelled = !rows.empty() && drop_heading(rows, file);
@@ -146,19 +129,22 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
       std::ranges::none_of(rows, [](const Row& row) { return is_value(row.cells.front()); }) &&
       rows.size() > 1;
   const std::size_t skipped = labelled && width > 1 ? 1 : 0;
-  Body body;
+  std::optional<char> mark;
   for (const auto& [cells, line] : rows) {
     if (cells.size() != width) {
       refuse(file, line,
              std::format("this row has {} cells, but that on line {} has {}", cells.size(),
                          rows.front().line, width));
     }
-    body.cells.insert(body.cells.end(), cells.begin() + narrow<int>(skipped), cells.end());
-    body.lines.push_back(line);
+    for (std::size_t j = skipped; j < width && !mark; ++j) mark = decimal_mark_in(cells[j]);
   }
-  std::vector<std::string> names;
-  for (std::size_t j = skipped; j < width; ++j) names.push_back(std::format("column {}", j + 1));
-  return numbers_of(body, names, width > 1 ? separator : ',', file);
+  const std::vector<std::string> names = numbered("column ", width);
+  Matrix<double> grid(rows.size(), width - skipped);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = skipped; j < width; ++j)
+      grid(i, j - skipped) = number_in(rows[i].cells[j], mark, separator, {&file, rows[i].line, names[j]});
+  }
+  return grid;
 }
 
 Matrix<double> read_grid_file(const std::string& name) {

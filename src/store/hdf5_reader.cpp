@@ -8,6 +8,7 @@
 #include <highfive/highfive.hpp>
 
 #include "core/error.hpp"
+#include "store/hdf5_access.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -47,7 +48,7 @@ auto Hdf5Reader::guarded(const Read& read) const {
 
 Hdf5Reader::Hdf5Reader(std::filesystem::path path)
     : path_(std::move(path)),
-      file_(guarded([&] { return std::make_unique<HighFive::File>(path_.string()); })) {}
+      file_(guarded([&] { return std::make_unique<HighFive::File>(path_.string(), HighFive::File::ReadOnly, without_locks()); })) {}
 
 Hdf5Reader::~Hdf5Reader() = default;
 

@@ -10,6 +10,7 @@
 #include <highfive/H5Utility.hpp>
 
 #include "store/files.hpp"
+#include "store/hdf5_access.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -40,11 +41,6 @@ void store_at(HighFive::File& file, const std::filesystem::path& path, const Var
 }
 
 std::filesystem::path rooted(const std::string& name) { return std::filesystem::path("/") / name; }
-
-/// Nobody else knows the partial file, and some cluster file systems cannot lock.
-struct WithoutLocks {
-  static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
-};
 
 /// Buffered data is written as its dataset closes, and HDF5 crashes after a close that fails.
 struct Unbuffered {
@@ -77,11 +73,28 @@ void Hdf5Writer::write(const std::string& dataset, const Matrix<int>& indices) {
   store(root, dataset, indices);
 }
 
+void Hdf5Writer::link_rows(const std::string& matrix, const std::string& group) {
+  struct RowOf {
+    const char* matrix;
+    hid_t whole;
+    hid_t row;
+    void apply(hid_t list) const { H5Pset_virtual(list, whole, ".", matrix, row); }
+  };
+  const HighFive::DataSet source = file_->getDataSet(matrix);
+  const std::vector<std::size_t> shape = source.getDimensions();
+  const HighFive::DataSpace space(shape[1]);
+  for (std::size_t i = 0; i < shape[0]; ++i) {
+    const HighFive::DataSpace row = source.select({i, 0}, {1, shape[1]}).getSpace();
+    HighFive::DataSetCreateProps properties;
+    properties.add(RowOf{matrix.c_str(), space.getId(), row.getId()});
+    file_->createDataSet<double>(std::format("{}/{}", group, i), space, properties);
+  }
+}
+
 void write_hdf5(const std::filesystem::path& path, const std::function<void(Hdf5Writer&)>& fill) {
   publish(path, [&](const std::filesystem::path& partial) {
     const HighFive::SilenceHDF5 errors_become_exceptions;
-    HighFive::FileAccessProps access;
-    access.add(WithoutLocks{});
+    HighFive::FileAccessProps access = without_locks();
     access.add(Unbuffered{});
     std::optional<HighFive::File> file;
     try {

@@ -34,6 +34,9 @@ class Hdf5Writer {
   void write(const std::string& dataset, const Rows& rows);
   void write(const std::string& dataset, const Matrix<int>& indices);
 
+  /// Makes each row of a matrix that is written already a virtual dataset, GROUP/0, GROUP/1, ...
+  void link_rows(const std::string& matrix, const std::string& group);
+
  private:
   HighFive::File* file_;
 };

@@ -124,6 +124,18 @@ std::size_t Journal::size() const {
   return index_.size();
 }
 
+std::vector<std::string> Journal::keys() const {
+  const std::scoped_lock guard(mutex_);
+  std::vector<std::pair<std::size_t, const std::string*>> places;
+  places.reserve(index_.size());
+  for (const auto& [key, extent] : index_) places.emplace_back(extent.offset, &key);
+  std::ranges::sort(places);
+  std::vector<std::string> all;
+  all.reserve(places.size());
+  for (const auto& [offset, key] : places) all.push_back(*key);
+  return all;
+}
+
 bool Journal::contains(const std::string& key) const {
   const std::scoped_lock guard(mutex_);
   return index_.contains(key);
@@ -194,10 +206,9 @@ Bytes Journal::checkpoint(const std::string& key) const {
 
 void Journal::remove_checkpoint(const std::string& key) const {
   const std::filesystem::path path = checkpoint_path(key);
+  remove_partials(path);
   std::error_code ignored;  // The folder goes only with its last file.
-  for (const std::filesystem::path& each : {path, partial_name(path), path.parent_path()}) {
-    std::filesystem::remove(each, ignored);
-  }
+  for (const std::filesystem::path& each : {path, path.parent_path()}) remove(each, ignored);
 }
 
 std::optional<std::filesystem::path> Journal::run_folder() const {

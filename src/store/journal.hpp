@@ -7,10 +7,11 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "core/record.hpp"
 #include "core/tick.hpp"
-#include "store/files.hpp"
+#include "store/lock.hpp"
 
 namespace ensgen::store {
 
@@ -26,6 +27,8 @@ class Journal {
   explicit Journal(const std::filesystem::path& path);
 
   std::size_t size() const;
+  /// In the order in which they were last written.
+  std::vector<std::string> keys() const;
   bool contains(const std::string& key) const;
   Record read(const std::string& key) const;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <format>
 #include <string>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -44,30 +46,44 @@ std::optional<char> proven_decimal_mark(std::string_view number) {
   return std::ranges::count(number, mark) > 1 ? std::optional(other_mark(mark)) : std::nullopt;
 }
 
+std::optional<double> read_plain_number(std::string_view number) {
+  double value = 0;
+  if (number.starts_with('+') && !number.starts_with("+-")) number.remove_prefix(1);
+  const auto [stop, error] = std::from_chars(number.begin(), number.end(), value);
+  const std::string_view mantissa(number.begin(), stop);
+  const std::string_view rest(stop, number.end());
+  if (error == std::errc::invalid_argument) return std::nullopt;
+  if (rest.empty()) return error == std::errc{} ? value : std::strtod(std::string(number).c_str(), nullptr);
+
+  // Fortran writes 1.5D+00, and has no room for the letter in 0.25-103.
+  const bool has_letter = rest.find_first_of("dDqQ") == 0;
+  const bool has_three_digits = rest.size() == 4 && rest.find_first_of("+-") == 0 &&
+                                mantissa.find('.') != std::string_view::npos;
+  if (!(has_letter || has_three_digits) || mantissa.find_first_of("eE") != std::string_view::npos)
+    return std::nullopt;
+  return read_plain_number(std::format("{}e{}", mantissa, rest.substr(has_letter ? 1 : 0)));
+}
+
 std::optional<double> read_number(std::string_view number, char decimal_mark) {
   const bool negative = strip_sign(number);
-  const char grouping = other_mark(decimal_mark);
-  std::string plain(number);
-  for (const std::string_view other_grouping : {" ", "'", "\u00a0", "\u202f"}) {
-    boost::replace_all(plain, other_grouping, std::string_view(&grouping, 1));
+  if (number.find_first_of("0123456789.,") != 0 || number.ends_with(',')) return std::nullopt;
+  std::optional<double> value = decimal_mark == '.' ? read_plain_number(number) : std::nullopt;
+  if (!value) {
+    const char grouping = other_mark(decimal_mark);
+    std::string plain(number);
+    for (const std::string_view other_grouping : {" ", "'", "\u00a0", "\u202f"}) {
+      boost::replace_all(plain, other_grouping, std::string_view(&grouping, 1));
+    }
+    if (const std::size_t last = plain.rfind(grouping); last != std::string::npos) {
+      const std::string whole = plain.substr(0, plain.find(decimal_mark));
+      if (last >= whole.size() || !is_grouped(whole, grouping)) return std::nullopt;
+      std::erase(plain, grouping);
+    }
+    std::ranges::replace(plain, ',', '.');
+    value = read_plain_number(plain);
   }
-  if (const std::size_t last = plain.rfind(grouping); last != std::string::npos) {
-    const std::string whole = plain.substr(0, plain.find(decimal_mark));
-    if (last >= whole.size() || !is_grouped(whole, grouping)) return std::nullopt;
-    std::erase(plain, grouping);
-  }
-  for (char& letter : plain) {
-    if (letter == ',') letter = '.';
-    if (letter == 'd' || letter == 'D') letter = 'e';
-  }
-
-  double value = 0;
-  const char* end = plain.data() + plain.size();
-  const auto [stop, error] = std::from_chars(plain.data(), end, value);
-  if (error != std::errc{} || stop != end || !std::isfinite(value) || std::signbit(value)) {
-    return std::nullopt;
-  }
-  return negative ? -value : value;
+  if (!value || !std::isfinite(*value)) return std::nullopt;
+  return negative ? -*value : *value;
 }
 
 }  // namespace ensgen::store

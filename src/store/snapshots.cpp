@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "store/column_names.hpp"
 #include "store/csv_reader.hpp"
 #include "store/files.hpp"
 #include "store/hdf5_reader.hpp"
@@ -30,53 +32,106 @@ Matrix<double> flipped(const Matrix<double>& matrix) {
 
 Places named(Names names) { return {Matrix<double>(names.size(), 0), std::move(names)}; }
 
-Snapshots from_table(const SnapshotSource& source) {
-  const std::string file = source.file.string();
-  Names names = source.parameters;
-  names.insert(names.end(), source.outputs.begin(), source.outputs.end());
-  if (names.empty())
-    throw InputError(std::format("{}: `problem.outputs` must name its columns", file));
-  const NumberTable table =
-      (source.outputs.empty() ? read_all_columns : read_columns)(read_text(file), file, names);
-  const std::size_t inputs = source.parameters.size();
-  return {columns_from(table.values, 0, inputs),
-          columns_from(table.values, inputs, table.values.columns()),
-          named(source.outputs.empty() ? table.others : source.outputs)};
-}
-
-/// x, y, z, then a column for each sample.
-Snapshots from_ensemble(const std::string& file) {
-  const std::string text = read_text(file);
-  Names axes{"x", "y", "z"};
-  const Names header = read_columns(text, file, {"x"}).header;
-  std::erase_if(axes,
-                [&](const std::string& axis) { return std::ranges::count(header, axis) == 0; });
-  const std::size_t samples = std::ranges::count_if(header, [](const std::string& name) {
-    return name.starts_with('u') && name.find_first_not_of("0123456789", 1) == std::string::npos;
-  });
-  Names names = axes;
-  std::ranges::copy(numbered("u", std::max<std::size_t>(samples, 1)), back_inserter(names));
-  const Matrix<double> values = read_columns(text, file, names).values;
-  return {.solutions = flipped(columns_from(values, axes.size(), names.size())),
-          .places = {columns_from(values, 0, axes.size())}};
-}
-
 /// The wanted columns, where `names` has one for each of `all`.
 Matrix<double> chosen(const Matrix<double>& all, const Names& names, const Names& wanted,
-                      const std::filesystem::path& file) {
+                      const std::string& file) {
   if (names.size() != all.columns()) {
-    throw InputError(
-        std::format("{} has {} columns for {}", file.string(), all.columns(), listed(names)));
+    throw InputError(std::format("{} has {} columns for {}", file, all.columns(), listed(names)));
   }
   Matrix<double> part(wanted.size(), all.rows());
-  for (std::size_t j = 0; const std::string& name : wanted) {
-    const auto found = std::ranges::find(names, folded(name), folded);
-    if (found == names.end()) {
-      throw InputError(std::format("{} has no `{}`, but {}", file.string(), name, listed(names)));
-    }
-    part.set_row(j++, all.column(found - names.begin()));
-  }
+  for (std::size_t j = 0; const std::size_t column : find_columns(wanted, names, file))
+    part.set_row(j++, all.column(column));
   return flipped(part);
+}
+
+/// Keeps the outputs that the case lists, if it lists any.
+void name_outputs(Snapshots& found, const Names& stored, const SnapshotSource& source) {
+  const bool all = source.outputs.empty() || source.outputs == stored;
+  if (!all) found.solutions = chosen(found.solutions, stored, source.outputs, source.file);
+  found.places = named(all ? stored : source.outputs);
+}
+
+/// The columns that hold numbers and are neither parameters nor labels. It notes the others.
+std::vector<std::size_t> output_columns(const TextTable& table, const SnapshotSource& source,
+                                        Names& notes) {
+  static const std::set<std::string> labels{"",       "id",        "index",     "row",
+                                            "run",    "case",      "no.",       "sample",
+                                            "eval-id", "run-id",   "sample-id", "interface",
+                                            "unnamed: 0"};
+  std::set<std::size_t> inputs(table.wanted().begin(), table.wanted().end());
+  for (const auto& columns : match_columns(source.constants, table.names()))
+    inputs.insert(columns.begin(), columns.end());
+  std::vector<std::size_t> outputs;
+  Names left_out;
+  for (std::size_t j = 0; j < table.names().size(); ++j) {
+    const std::string& name = table.names()[j];
+    if (inputs.contains(j)) continue;
+    require_utf8(name, source.file);
+    if (table.has_numbers(j) && !labels.contains(stem_of(name))) {
+      outputs.push_back(j);
+    } else if (!name.empty() || table.has_numbers(j)) {
+      left_out.push_back(std::format("{} ({})",
+                                     name.empty() ? std::format("column {}", j + 1) : '`' + name + '`',
+                                     table.has_numbers(j) ? "a label" : "no plain numbers"));
+    }
+  }
+  if (!left_out.empty()) {
+    notes.push_back(std::format("{}: these columns are left out: {}. `problem.outputs` chooses others.",
+                                source.file.string(), listed(left_out)));
+  }
+  return outputs;
+}
+
+Snapshots from_table(std::string_view text, const SnapshotSource& source) {
+  Names names = source.parameters;
+  names.insert(names.end(), source.outputs.begin(), source.outputs.end());
+  const TextTable table(text, source.file, names);
+  Snapshots found{.notes = table.notes()};
+  std::vector<std::size_t> columns = table.wanted();
+  Names outputs = source.outputs;
+  if (outputs.empty()) {
+    for (const std::size_t j : output_columns(table, source, found.notes)) {
+      columns.push_back(j);
+      outputs.push_back(table.names()[j]);
+    }
+    table.find(outputs);  // Refuses two of one name.
+  }
+  // In one reading, so that all have the same decimal mark.
+  const Matrix<double> values = table.numbers(columns);
+  found.parameters = columns_from(values, 0, source.parameters.size());
+  found.solutions = columns_from(values, source.parameters.size(), columns.size());
+  found.places = named(std::move(outputs));
+  return found;
+}
+
+/// x, y and z, or the output's name; then a column for each sample.
+Snapshots from_ensemble(std::string_view text, const SnapshotSource& source) {
+  Names header;
+  try {
+    header = find_header(text, source.file, Names{"u1"}).names;
+  } catch (const InputError& error) {
+    throw InputError(std::format(
+        "{}. For a row for each sample, name its `[[parameter]]` columns or `problem.outputs`, and no "
+        "`problem.parameters_file`",
+        error.what()));
+  }
+  Names places{"x", "y", "z"};
+  std::erase_if(places, [&](const std::string& axis) { return match_columns({&axis, 1}, header)[0].empty(); });
+  const bool has_axes = !places.empty();
+  if (!has_axes) places = {"output"};
+  const TextTable table(text, source.file, places);
+  const auto samples = std::ranges::count_if(table.names(), [](const std::string& name) {
+    const std::string stem = stem_of(name);
+    return stem.size() > 1 && stem.find_last_not_of("0123456789") == 0 && stem[0] == 'u';
+  });
+  Snapshots found{.solutions = flipped(table.numbers(table.find(numbered("u", samples)))),
+                  .notes = table.notes()};
+  if (has_axes) {
+    found.places = {table.numbers()};
+  } else {
+    name_outputs(found, table.texts(table.wanted()[0]), source);
+  }
+  return found;
 }
 
 /// The case's parameters among those that the file names, or else all in order.
@@ -99,13 +154,9 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   if (found.solutions.rows() == 1) found.solutions = flipped(found.solutions);
   found.parameters =
       with_parameters ? parameters_in(file, source) : Matrix<double>(found.solutions.rows(), 0);
-  Names wanted = source.outputs;
-  if (file.has("/output_names")) {
-    const Names stored = file.texts("/output_names");
-    if (wanted.empty()) wanted = stored;
-    if (wanted != stored) found.solutions = chosen(found.solutions, stored, wanted, source.file);
-  }
-  found.places = named(wanted.empty() ? numbered("output_", found.solutions.columns()) : wanted);
+  const Names unnamed =
+      source.outputs.empty() ? numbered("output_", found.solutions.columns()) : source.outputs;
+  name_outputs(found, file.has("/output_names") ? file.texts("/output_names") : unnamed, source);
   if (!file.has("/coordinates")) return found;
   Matrix<double> coordinates = file.grid("/coordinates");
   if (coordinates.rows() == 1 && found.solutions.columns() > 1) coordinates = flipped(coordinates);
@@ -126,16 +177,20 @@ void require_finite(const Matrix<double>& values, const std::string& file, const
 Snapshots read_snapshots(const SnapshotSource& source) {
   const std::string file = source.file.string();
   const bool apart = !source.parameters_file.empty();
-  const auto from_csv = [&] { return apart ? from_ensemble(file) : from_table(source); };
+  const bool is_table = !apart && !(source.parameters.empty() && source.outputs.empty());
+  const auto from_csv = [&] { return (is_table ? from_table : from_ensemble)(read_text(file), source); };
   Snapshots found = is_hdf5_name(file) ? from_hdf5(source) : from_csv();
   if (apart) {
-    found.parameters = read_columns(read_text(source.parameters_file),
-                                    source.parameters_file.string(), source.parameters)
-                           .values;
+    const std::string text = read_text(source.parameters_file);
+    const TextTable table(text, source.parameters_file, source.parameters);
+    found.parameters = table.numbers();
+    std::ranges::copy(table.notes(), back_inserter(found.notes));
   }
+  if (source.parameters.empty()) found.parameters = {found.solutions.rows(), 0};
+  for (const std::string& name : found.places.names) require_utf8(name, file);
   const Matrix<double>& places = found.places.coordinates;
   if (found.solutions.columns() == 0)
-    throw InputError(file + " has no outputs beside its parameters");
+    throw InputError(std::format("{} has no outputs beside its parameters. {}", file, listed(found.notes)));
   if (found.parameters.rows() != found.solutions.rows()) {
     throw InputError(std::format("{} has outputs for {} samples, but there are parameters for {}",
                                  file, found.solutions.rows(), found.parameters.rows()));

@@ -13,12 +13,16 @@ struct Snapshots {
   Matrix<double> parameters;
   Matrix<double> solutions;
   Places places;
+  /// Sentences on the rows and columns that were left out.
+  std::vector<std::string> notes;
 };
 
 struct SnapshotSource {
   std::filesystem::path file;
   std::vector<std::string> parameters;
-  /// The columns of a CSV file; by default all that are neither parameters nor labels.
+  /// Parameters that never vary, whose columns are no outputs either.
+  std::vector<std::string> constants;
+  /// By default, all that are neither parameters nor labels.
   std::vector<std::string> outputs;
   /// If not empty, a CSV file with the parameters. Then the other is an ensemble as `solve` writes
   /// it.

@@ -9,9 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/seed.hpp"
-#include "end_to_end/program.hpp"
 #include "end_to_end/umbridge_server.hpp"
-#include "store/files.hpp"
+#include "end_to_end/workspace.hpp"
 
 namespace ensgen::testing {
 namespace {
@@ -22,17 +21,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Pointwise;
 
-class External : public ::testing::Test {
+class External : public Workspace {
  protected:
-  /// The parameters a, b and c are uniform on [0, 1].
-  void write_case(std::string problem) const {
-    for (const char name : {'a', 'b', 'c'}) {
-      problem += std::format(
-          "\n[[parameter]]\nname = '{}'\ndistribution = {{kind='uniform', min=0, max=1}}", name);
-    }
-    scratch.write("case.toml", "estimate.solves = 16\n[problem]\n" + problem);
-  }
-
   /// It gives a, unless `mischief` comes first. That runs where a is above 0.75.
   void write_driver(const std::string& mischief) const {
     write_case("kind = 'command'\ncommand = ['sh', 'driver.sh']\noutputs = 1\nretries = 0");
@@ -45,14 +35,6 @@ fi
 echo "$a" >"$2")",
                                            scratch / "calls", mischief));
   }
-
-  Words command(const std::string& name, const Words& settings = {}) const {
-    return with({name, scratch / "case.toml", "--out", scratch / "run"}, settings);
-  }
-
-  std::string text(const std::string& file) const { return store::read_text(scratch / file); }
-  json summary() const { return json::parse(text("run/summary.json")); }
-  std::size_t calls() const { return occurrences(text("calls"), "\n"); }
 
   void expect_within_interval(const std::string& output, const char* statistic,
                               double truth) const {
@@ -85,8 +67,6 @@ echo "$a" >"$2")",
     scratch.write("runs.csv", table);
     write_case("kind = 'snapshots'\nfile = 'runs.csv'");
   }
-
-  Scratch scratch;
 };
 
 TEST_F(External, IshigamiHasItsMomentsAndIndices) {
@@ -153,7 +133,7 @@ TEST_F(External, EachKindOfFailureStopsTheRunAndOnlyThoseAreRedone) {
 
     write_driver(":");
     expect_success(run(command("estimate", {"estimate.generator=none"})));
-    EXPECT_EQ(calls(), 16 + failures);
+    EXPECT_EQ(calls(), 16 + failures + 1);  // One is repeated, to check the model.
     EXPECT_EQ(summary()["solves_reused"], 16 - failures);
     EXPECT_FALSE(std::filesystem::exists(scratch / "run/failed"));
   }
@@ -280,7 +260,7 @@ TEST_F(External, AServerThatFailsHandsItsSolvesToTheNext) {
               Pointwise(DoubleNear(1e-3), {10.5, 0.5}));
 
   const Outcome failed =
-      run(command("estimate", {"estimate.solves=72", "problem.url=" + bad.url()}));
+      run(command("estimate", {"estimate.solves=72", "problem.same_model=true", "problem.url=" + bad.url()}));
   EXPECT_EQ(failed.status, 1);
   EXPECT_THAT(text("run/failed/estimate-sobol-64/reply.txt"), HasSubstr("nan"));
   expect_refusal(run(command("estimate", {"problem.model=other"})), "problem.model");

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "end_to_end/program.hpp"
-#include "store/files.hpp"
+#include "end_to_end/workspace.hpp"
+#include "support/gmsh_writer.hpp"
 
 namespace ensgen::testing {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using nlohmann::json;
 using ::testing::HasSubstr;
 
-class Meshes : public ::testing::Test {
+class Meshes : public Workspace {
  protected:
   /// Layers of thickness 1 and 2, with u = 1 at x = 0 and 0 at x = 3.
   Meshes() {
@@ -27,14 +27,22 @@ coefficient.regions = { Rock = 1, "fault zone" = { kind = "uniform", min = 1, ma
     scratch.write("part.msh", store::read_text(source_file("tests/data/meshes/" + mesh)));
   }
 
-  Words command(const std::string& name, const Words& settings = {}) const {
-    return with({name, scratch / "case.toml", "--out", scratch / "run"}, settings);
+  /// One of the faulty meshes, with `in` at 1 and `out` at 0, and the outflow `q`.
+  Outcome estimate_on(const std::string& mesh, const Words& settings = {}) const {
+    std::filesystem::remove_all(scratch / "run");
+    scratch.write("case.toml", std::format(R"([problem]
+mesh.file = '{}'
+dirichlet = {{ in = 1, out = 0 }}
+coefficient.regions = {{ sand = {{ kind = "uniform", min = 0.5, max = 2 }}, clay = 0.25 }}
+[estimate]
+solves = 16
+quantities.q = {{ kind = "flux", boundary = "out" }})",
+                                           source_file("tests/data/faults/" + mesh)));
+    return run(command("estimate", settings));
   }
 
   Outcome solve(const std::string& parameters, const Words& settings = {}) const {
-    return run(with({"solve", scratch / "case.toml", "--out", scratch / "u.csv", "--parameters",
-                     scratch.write("p.csv", parameters)},
-                    settings));
+    return run(solve_command(parameters, settings));
   }
 
   template <class Exact>
@@ -42,8 +50,6 @@ coefficient.regions = { Rock = 1, "fault zone" = { kind = "uniform", min = 1, ma
     const Matrix<double> rows = read_csv(scratch / "u.csv", {"x", "u1"});
     for (std::size_t i = 0; i < rows.rows(); ++i) EXPECT_NEAR(rows(i, 1), exact(rows(i, 0)), 1e-11);
   }
-
-  json summary() const { return json::parse(store::read_text(scratch / "run/summary.json")); }
 
   /// A mesh of Gmsh's version 2.2.
   void write_mesh(const Words& nodes, const Words& elements) const {
@@ -55,13 +61,11 @@ coefficient.regions = { Rock = 1, "fault zone" = { kind = "uniform", min = 1, ma
     }
     scratch.write("part.msh", text);
   }
-
-  Scratch scratch;
 };
 
 TEST_F(Meshes, LayersInSeriesAreExactInEveryFormat) {
   for (const char* mesh : {"triangles-2.2.msh", "quadrilaterals-4.1.msh",
-                           "tetrahedra-4.1-binary.msh", "prisms-2.2-binary.msh"}) {
+                           "tetrahedra-4.1-binary.msh", "prisms-2.2-binary.msh", "serendipity-4.1-binary.msh", "partitioned-4.1.msh"}) {
     SCOPED_TRACE(mesh);
     use(mesh);
     expect_success(solve("fault zone\n4\n"));
@@ -141,8 +145,76 @@ TEST_F(Meshes, MistakesAreNamed) {
   refused(plain, "singular");
   write_mesh({"0 0 0", "1 0 0", "0 1 1"}, {"1 2 1 1 1 3", "2 2 5 1 1 2 3"});
   refused(plain, "one plane");
-  write_mesh({"0 0 0", "1 0 0", "0 1 0"}, {"1 2 1 1 1 3", "2 2 5 1 1 2 99999"});
-  refused(plain, "part.msh");
+  write_mesh({"0 0 0", "1 0 0", "0 1 0"}, {"1 2 1 1 1 3", "2 2 5 1 1 2 4"});
+  refused(plain, "part.msh: line 13, in $Elements: element 2 has the node 4");
+}
+
+TEST_F(Meshes, AReversedCurveIsPartOfItsGroup) {
+  expect_success(estimate_on("negative-tags.msh",
+                             {"problem.dirichlet={wall=0}", "problem.source=1", "problem.coefficient={default=1}",
+                              "estimate.quantities={}"}));
+  EXPECT_NEAR(std::ranges::max(read_csv(scratch / "run/statistics.csv", {"mean"}).column(0)), 0.0736, 1e-4);
+}
+
+TEST_F(Meshes, PartsThatShareNoNodesAreRefusedUnlessACrackIsMeant) {
+  for (const char* mesh : {"unfragmented.msh", "doubled-line.msh"}) {
+    const Outcome outcome = estimate_on(mesh);
+    expect_refusal(outcome, "do not share their nodes at (1, 0.");
+    EXPECT_THAT(outcome.error, HasSubstr("BooleanFragments"));
+  }
+  expect_success(estimate_on("unfragmented.msh", {"problem.mesh.cracks='exterior'"}));
+  EXPECT_NEAR(mean_of("q"), 0, 1e-14);
+}
+
+TEST_F(Meshes, InvertedCellsAreNamed) {
+  const Outcome outcome = estimate_on("folded.msh");
+  expect_refusal(outcome, "inverted");
+  EXPECT_THAT(outcome.error, ::testing::ContainsRegex("element 11 .* element 12 "));
+}
+
+TEST_F(Meshes, ANodeThatNoCellUsesMattersOnlyIfTheCaseNamesIt) {
+  expect_success(estimate_on("unused-node.msh"));
+  EXPECT_NEAR(mean_of("q"), 0.25 - std::log(3.0) / 24, 2e-5);
+  expect_refusal(estimate_on("unused-node.msh", {"problem.dirichlet.probe=0"}), "at (30, 47, 5)");
+}
+
+TEST_F(Meshes, APointAndALineInASolidAreBoundaries) {
+  const Words well{"problem.dirichlet={in=1,well=0}", "problem.coefficient={default=1}",
+                   "estimate.quantities={q={kind='flux',boundary='well'},in={kind='flux',boundary='in'}}"};
+  for (const char* mesh : {"point.msh", "line3d.msh"}) {
+    expect_success(estimate_on(mesh, well));
+    EXPECT_GT(mean_of("q"), 0.1);
+    EXPECT_NEAR(mean_of("q"), -mean_of("in"), 1e-12);
+    EXPECT_EQ(std::ranges::min(read_csv(scratch / "run/statistics.csv", {"mean"}).column(0)), 0);
+  }
+}
+
+TEST_F(Meshes, PeriodicSidesAreJoined) {
+  // A ring, held at x = 1. A source s between there and x = 2 makes u = s / 4 at both ends.
+  Drawing ring;
+  ring.add_box("a", {0, 0, 0}, {1, 1, 0}, {4, 1}, true, true);
+  ring.add_box("b", {1, 0, 0}, {2, 1, 0}, {4, 1}, true, true);
+  for (const double y : {0, 1}) ring.images.emplace_back(ring.node({0, y, 0}), ring.node({2, y, 0}));
+  scratch.write("part.msh", gmsh_file(ring));
+  Words settings{"problem.dirichlet={a-right=0}", "problem.coefficient={default=1}",
+                 "problem.source={b={kind='uniform',min=0,max=8}}", "estimate.solves=16",
+                 "estimate.quantities.u={kind='point',at=[0,0.5]}"};
+  expect_success(run(command("estimate", settings), 2));
+  EXPECT_NEAR(mean_of("u"), 1, 1e-4);
+  settings.emplace_back("problem.mesh.periodic=false");
+  expect_refusal(run(command("estimate", settings)), "mesh file");
+  std::filesystem::remove_all(scratch / "run");
+  expect_success(run(command("estimate", settings)));
+  EXPECT_EQ(mean_of("u"), 0);
+}
+
+TEST_F(Meshes, AStoredEstimateRefusesAnotherMesh) {
+  std::filesystem::copy(source_file("tests/data/stored-estimate-1"), scratch / "run");
+  std::string mesh = store::read_text(scratch / "part.msh");
+  scratch.write("part.msh", mesh.replace(mesh.find("\n3 3 0 0"), 8, "\n3 4 0 0"));
+  expect_refusal(run({"estimate", scratch / "run/case.toml", "--out", scratch / "run", "--set",
+                      std::format("folder='{}'", scratch / ".")}),
+                 "choose another --out");
 }
 
 TEST_F(Meshes, AStoredEstimateOpensAndContinues) {

@@ -13,9 +13,10 @@
 
 namespace ensgen::testing {
 
-Process::Process(const Words& arguments, int ranks) {
+Process::Process(const Words& arguments, int ranks, const Words& wrapper) {
   Words words{ENSGEN_PROGRAM};
   if (ranks > 0) words.insert(words.begin(), {ENSGEN_MPIEXEC, "-n", std::to_string(ranks)});
+  words.insert(words.begin(), wrapper.begin(), wrapper.end());
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
@@ -28,7 +29,7 @@ Process::Process(const Words& arguments, int ranks) {
                                    0600);
   posix_spawn_file_actions_addopen(&actions, 2, (streams_ / "error").c_str(), O_WRONLY | O_CREAT,
                                    0600);
-  const int failure = posix_spawn(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
+  const int failure = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::runtime_error("cannot start " + words[0]);
 }

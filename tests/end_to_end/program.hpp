@@ -18,10 +18,11 @@ struct Outcome {
   std::string error;
 };
 
-/// A running `ensgen`: alone if `ranks` is 0, or else under mpirun.
+/// A running `ensgen`: alone if `ranks` is 0, or else under mpirun. The words of a
+/// `wrapper`, such as `env`, go before all the others.
 class Process {
  public:
-  Process(const Words& arguments, int ranks);
+  Process(const Words& arguments, int ranks, const Words& wrapper = {});
 
   pid_t id() const { return id_; }
   bool has_ended() const;
@@ -37,8 +38,8 @@ class Process {
   pid_t id_ = 0;
 };
 
-inline Outcome run(const Words& arguments, int ranks = 0) {
-  return Process(arguments, ranks).wait();
+inline Outcome run(const Words& arguments, int ranks = 0, const Words& wrapper = {}) {
+  return Process(arguments, ranks, wrapper).wait();
 }
 
 /// Appends `--set` and each setting.

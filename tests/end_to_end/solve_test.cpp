@@ -80,7 +80,7 @@ TEST_F(Solve, BadInputIsRefused) {
   }
   expect_refusal(run(command(scratch / "absent.csv", "u.csv")), "absent.csv");
   expect_refusal(run(command(example, "u.txt")), "u.txt");
-  expect_refusal(run(command(surplus, "surplus.csv")), "overwrite the parameters");
+  expect_refusal(run(command(surplus, "surplus.csv")), "overwrite the input");
   expect_refusal(run(command(example, "surplus.csv/u.csv")), "cannot write in");
   expect_refusal(run(with(command(example, "u.csv"), {"generator.beta-vae.epoch=1"})), "`epochs`");
 }

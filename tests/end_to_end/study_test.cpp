@@ -133,7 +133,7 @@ TEST_F(Study, AFolderBelongsToItsProblemAndSeed) {
   expect_refusal(run(command("run", {"problem.mesh.cells=8"})), "problem.mesh.cells = 21");
   Words loose = command("run");
   loose.insert(loose.end(), {"-pc_type", "jacobi", "-ksp_rtol", "1e-2"});
-  expect_refusal(run(loose), "-pc_type jacobi -ksp_rtol 1e-2");
+  expect_refusal(run(loose), "-ksp_rtol 1e-2 -pc_type jacobi");
   EXPECT_TRUE(store::read_text(scratch / "run/journal.ensgen") == journal);
 
   std::filesystem::remove(scratch / "run/journal.ensgen");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <thread>
@@ -10,8 +11,10 @@ namespace ensgen::testing {
 /// outputs.
 class UmbridgeServer {
  public:
-  /// It maps the body of a request to /Evaluate to that of its reply.
-  explicit UmbridgeServer(std::function<std::string(const std::string&)> evaluate);
+  /// It maps the body of a request to /Evaluate to that of its reply. It takes one request at a
+  /// time, and `delay` for each question about the model.
+  explicit UmbridgeServer(std::function<std::string(const std::string&)> evaluate,
+                          std::chrono::milliseconds delay = {});
   UmbridgeServer(const UmbridgeServer&) = delete;
   UmbridgeServer& operator=(const UmbridgeServer&) = delete;
   ~UmbridgeServer();
@@ -22,6 +25,7 @@ class UmbridgeServer {
   void answer(int connection) const;
 
   std::function<std::string(const std::string&)> evaluate_;
+  std::chrono::milliseconds delay_;
   int socket_;
   std::string url_;
   std::jthread thread_;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "experiment/case.hpp"
+#include "sampling/randomness.hpp"
 #include "statistics/moments.hpp"
 #include "support/files.hpp"
 
@@ -114,6 +115,61 @@ TEST(Inputs, HonestDrawsAreSeldomDoubted) {
     doubted += doubt_about(inputs.draw(design, Seed(seed), 0, 20 + seed), inputs) ? 1 : 0;
   }
   EXPECT_LE(doubted, 3);
+}
+
+sampling::Inputs unit_cube(std::size_t dimension) {
+  sampling::Inputs inputs;
+  for (const std::string& name : numbered("x", dimension)) inputs.add(name, sampling::uniform(0, 1));
+  return inputs;
+}
+
+Matrix<double> rounded(Matrix<double> rows, double steps) {
+  for (double& value : rows.values()) value = std::round(value * steps) / steps;
+  return rows;
+}
+
+TEST(Inputs, SobolPointsPassInAnyDimensionButACorrelatedDesignDoesNot) {
+  for (std::size_t seed = 0; seed < 100; ++seed) {
+    const sampling::Inputs inputs = unit_cube(2 + seed % 49);
+    const std::size_t rows = std::array{32, 64, 70, 100, 128, 256, 300}.at(seed % 7);
+    EXPECT_EQ(doubt_about(inputs.draw(Design::sobol, Seed(100 + seed), 0, rows), inputs), std::nullopt) << seed;
+    sampling::Inputs joined = inputs;
+    joined.correlate({0, 1}, {2, 2, {1, 0.9, 0.9, 1}});
+    EXPECT_NE(doubt_about(joined.draw(Design::latin_hypercube, Seed(seed), 0, 128), inputs), std::nullopt) << seed;
+  }
+}
+
+TEST(Inputs, SaltellisRowsAreDoubtedButRoundedOnesAreNot) {
+  int wronged = 0;
+  for (std::size_t seed = 0; seed < 200; ++seed) {
+    const std::size_t size = 2 + seed % 5;
+    const sampling::Inputs inputs = unit_cube(size);
+    const Design design = seed % 2 == 0 ? Design::sobol : Design::random;
+    const Matrix<double> base = unit_points(design, Seed(seed), 2 * size, 0, 64);
+    Matrix<double> rows(base.rows() * (size + 2), size);
+    for (std::size_t i = 0; i < rows.rows(); ++i) {
+      const std::size_t k = i % (size + 2);
+      for (std::size_t j = 0; j < size; ++j)
+        rows(i, j) = base(i / (size + 2), k == j || k == size ? size + j : j);
+    }
+    EXPECT_NE(doubt_about(rounded(rows, size > 2 ? 1e3 : 1e6), inputs), std::nullopt) << seed;
+    const Matrix<double> honest = inputs.draw(design, Seed(seed), 0, 100 + 10 * seed);
+    wronged += doubt_about(rounded(honest, seed % 3 == 0 ? 100 : 1000), inputs) ? 1 : 0;
+  }
+  EXPECT_LE(wronged, 2);
+}
+
+TEST(Inputs, ANormalLawMayBeCutFarOutOrNotAtAll) {
+  const auto mean_of = [](const std::string& keys) {
+    const sampling::Inputs inputs = inputs_of({"kind='truncated-normal', std=1, " + keys});
+    const sampling::Distribution& law = inputs.laws()[0];
+    EXPECT_NEAR(law.probability(law.quantile(0.3)), 0.3, 1e-9);
+    return moments_of(inputs.draw(Design::sobol, Seed(1), 0, 65536)).mean()[0];
+  };
+  EXPECT_NEAR(mean_of("mean=40, min=2, max=3"), 2.973012, 2e-6);
+  EXPECT_NEAR(mean_of("mean=-40, min=-3, max=inf"), -2.973012, 2e-6);
+  EXPECT_NEAR(mean_of("mean=0, min=1000"), 1000.001, 1e-7);
+  EXPECT_NEAR(mean_of("mean=0, min=-inf, max=0"), -std::sqrt(2 / std::numbers::pi), 1e-4);
 }
 
 TEST(Inputs, SweepsAreDoubted) {

@@ -4,18 +4,18 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "fem/boundaries.hpp"
 #include "fem/diffusion.hpp"
 
 namespace ensgen::fem {
 
 /// u = 1 on the left and 0 on the right.
-inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks) {
-  Equation equation{.mesh = unit_box(cells, blocks.size()), .fixed_boundaries = {"left", "right"}};
+inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks, std::vector<Condition> more = {}) {
+  using enum Condition::Kind;
+  Equation equation{.mesh = unit_box(cells, blocks.size())};
   equation.regions = block_regions(equation.mesh, blocks);
-  Forcing& forcing = equation.forcings.emplace_back();
-  forcing.load.resize(equation.mesh.coordinates.rows());
-  for (const int node : equation.mesh.nodes_on("left")) forcing.fixed[node] = 1;
-  for (const int node : equation.mesh.nodes_on("right")) forcing.fixed[node] = 0;
+  more.insert(more.end(), {{value, "left", 1}, {value, "right", 0}});
+  impose(more, equation);
   return equation;
 }
 

@@ -10,6 +10,7 @@
 #include "fem/gmsh.hpp"
 #include "fem/quantities.hpp"
 #include "fem/session.hpp"
+#include "store/files.hpp"
 #include "support/files.hpp"
 #include "support/random.hpp"
 
@@ -79,13 +80,11 @@ TEST(Quantities, TwoLayersInSeries) {
 
 TEST(Quantities, FluxesAddUpToTheSourceWhereFixedSidesMeet) {
   const Session session;
-  Equation equation = block_equation(9, {2, 2});
+  Equation equation = block_equation(9, {2, 2}, {{Condition::Kind::value, "top", 0.3}});
   add_source(equation, 5);
-  for (const int node : equation.mesh.nodes_on("top")) equation.forcings[0].fixed[node] = 0.3;
-  equation.fixed_boundaries.emplace_back("top");
   const auto problem = make_diffusion(equation, two_modes(0.1));
   double total = 0;
-  for (const std::string& side : equation.fixed_boundaries) {
+  for (const auto& [side, shares] : equation.outlets) {
     total += measured(*problem, {1, -2}, {.kind = flux, .boundary = side});
   }
   EXPECT_NEAR(total, 5, 1e-12);
@@ -142,7 +141,7 @@ TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
   Equation equation = block_equation(8, {2, 1});
   equation.forcings.resize(3, {.load = Values(81)});
   for (const int node : equation.mesh.nodes_on("right")) equation.forcings[1].fixed[node] = 1;
-  equation.forcings[2].add_outflow(equation.mesh, "top", 1);
+  equation.forcings[2].add_outflow(equation.mesh, equation.mesh.simplices_on("top"), 1);
   const auto problem = make_diffusion(equation, {{"fixed", 2.0}, {"free"}});
   const auto residual = problem->residual();
   const Values p{0.7, -0.4, 3};
@@ -169,7 +168,7 @@ TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
     const Mesh mesh = unit_box(3, dimension);
     for (std::size_t k = 0; const std::string& side : box_sides(dimension)) {
       Forcing unit{.load = Values(mesh.coordinates.rows())};
-      unit.add_outflow(mesh, side, -1);
+      unit.add_outflow(mesh, mesh.simplices_on(side), -1);
       EXPECT_NEAR(std::reduce(unit.load.begin(), unit.load.end()), 1, 1e-14);
       for (const int node : mesh.nodes_on(side)) EXPECT_EQ(mesh.coordinates(node, k / 2), k % 2);
       ++k;
@@ -178,7 +177,7 @@ TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
 }
 
 TEST(Mesh, ALinearFieldIsInterpolatedExactlyAndIsZeroOutside) {
-  const Mesh mesh = read_gmsh(testing::source_file("tests/data/meshes/tetrahedra-4.1-binary.msh"));
+  const Mesh mesh = read_gmsh(store::read_text(testing::source_file("tests/data/meshes/tetrahedra-4.1-binary.msh"))).mesh;
   const std::size_t nodes = mesh.coordinates.rows();
   const Matrix<double> grid = on_grid(mesh, 7).probe({1, nodes, mesh.coordinates.column(0)});
   for (std::size_t i = 0; i < grid.columns(); ++i) {

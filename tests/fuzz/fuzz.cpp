@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <format>
 #include <map>
-#include <sstream>
+#include <utility>
 
 #include "experiment/case.hpp"
 #include "external/dakota.hpp"
-#include "fem/gmsh_preamble.hpp"
+#include "fem/gmsh.hpp"
 #include "store/csv_reader.hpp"
 #include "store/grid_reader.hpp"
 #include "store/journal.hpp"
@@ -24,9 +24,8 @@ void require(bool holds) {
 }
 
 void table(std::string_view text) {
-  const store::NumberTable read = store::read_all_columns(text, "table", {"D1", "D2"});
-  require(read.values.rows() == read.lines.size() &&
-          read.values.columns() == 2 + read.others.size());
+  const store::TextTable read(text, "table", std::vector<std::string>{"D1", "D2"});
+  require(read.numbers().rows() == read.lines().size() && read.texts(0).size() == read.lines().size());
 }
 
 void grid(std::string_view text) { require(!store::read_grid(text, "grid").values().empty()); }
@@ -35,9 +34,10 @@ void results(std::string_view text) {
   require(external::read_results(text, std::vector<std::string>{"p", "q"}).size() == 2);
 }
 
-void preamble(std::string_view text) {
-  std::istringstream stream{std::string(text)};
-  fem::read_preamble(stream);
+void mesh(std::string_view bytes) {
+  const fem::ImportedMesh read = fem::read_gmsh(bytes);
+  require(std::cmp_less(std::ranges::max(read.mesh.cells.values()), read.mesh.coordinates.rows()));
+  require_glued(read.mesh, read.contacts, {});
 }
 
 /// With data at hand, a case reads no file and asks no server.
@@ -72,7 +72,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace ensgen;
   static const std::map<std::string, void (*)(std::string_view)> parsers{
       {"table", table},       {"grid", grid},      {"results", results},
-      {"preamble", preamble}, {"case", case_file}, {"journal", journal}};
+      {"mesh", mesh}, {"case", case_file}, {"journal", journal}};
   static const char* const name = std::getenv("ENSGEN_FUZZ");
   try {
     parsers.at(name != nullptr ? name : "table")({bytes, size});

@@ -161,7 +161,18 @@ TEST(Publish, AFailedWriteLeavesTheOldFileAndNoOther) {
   };
   EXPECT_THROW(publish_text(path, fail), std::runtime_error);
   EXPECT_EQ(read_text(path), "old");
-  EXPECT_FALSE(std::filesystem::exists(path + ".partial"));
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(scratch / ".")), 1);
+}
+
+TEST(Publish, ItClearsAwayWhatADeadWriterLeftAndNothingElse) {
+  const testing::Scratch scratch;
+  const std::string dead = scratch.write("result.partial-2147483647@" + host_name(), "half");
+  const std::vector others{scratch.write("result.partial", "mine"),
+                           scratch.write("result.partial-1@" + host_name(), "alive"),
+                           scratch.write("result.partial-2147483647@elsewhere", "recent")};
+  publish_text(scratch / "result", [](std::ostream& out) { out << "new"; });
+  EXPECT_FALSE(std::filesystem::exists(dead));
+  for (const std::string& other : others) EXPECT_TRUE(std::filesystem::exists(other)) << other;
 }
 
 }  // namespace

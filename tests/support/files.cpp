@@ -28,7 +28,7 @@ std::string Scratch::write(const std::string& name, const std::string& content) 
 std::string source_file(const std::string& relative) { return ENSGEN_SOURCE "/" + relative; }
 
 Matrix<double> read_csv(const std::string& path, const std::vector<std::string>& names) {
-  return store::read_columns(store::read_text(path), path, names).values;
+  return store::TextTable(store::read_text(path), path, names).numbers();
 }
 
 std::string refusal_of(const std::function<void()>& action) {

@@ -6,13 +6,14 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 home=$root/.ensgen
 # conda's compilers do not work from a path with a space.
 if [[ $root == *" "* ]]; then home=$HOME/.cache/ensgen/$(cksum <<<"$root" | cut -d' ' -f1); fi
+base=${ENSGEN_HOME:-$home}
+home=$base
 environment=$root/environment.yml
 if [[ ${ENSGEN_CUDA:-0} == 1 ]]; then
   environment=$root/environment-cuda.yml
   home=$home/cuda
   export CONDA_OVERRIDE_CUDA=12.9 # A login node has no GPU of its own.
 fi
-home=${ENSGEN_HOME:-$home}
 build=$home/build
 cmake_options=()
 cores=$(env -u OMP_NUM_THREADS nproc)
@@ -42,6 +43,16 @@ MESSAGE
   return 1
 }
 
+refuse_folder() {
+  echo "$1 was not made by these scripts, which would replace it. Set ENSGEN_HOME to another folder."
+  exit 1
+}
+
+# set_own NAME VALUE: sets it, unless it is set, for ensgen alone. A user's solver does not inherit it.
+set_own() {
+  if [[ -z ${!1:-} ]]; then export "$1=$2" ENSGEN_OWN_VARIABLES=${ENSGEN_OWN_VARIABLES:-}:$1; fi
+}
+
 # install_environment NAME FILE: makes $home/NAME match the environment file.
 install_environment() {
   local prefix=$home/$1 file=$2 client
@@ -50,9 +61,14 @@ install_environment() {
   wanted=$(echo "$prefix" && cat "$file")
   if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then return; fi
   client=$(conda_client)
+  # Each install starts a log. Without one, the folder is somebody else's.
+  if [[ -e $prefix && ! -f $prefix.log && ! -f $prefix/.installed ]]; then refuse_folder "$prefix"; fi
   echo "Installing ${file#"$root"/} into $prefix"
+  if [[ $1 == env ]]; then
+    if [[ -e $build && ! -f $home/configure.log ]]; then refuse_folder "$build"; fi
+    rm -rf "$build"
+  fi
   rm -rf "$prefix"
-  if [[ $1 == env ]]; then rm -rf "$build"; fi
   if ! CONDA_CHANNELS=conda-forge CONDA_CHANNEL_PRIORITY=strict \
     "$client" env create --yes --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
     cat "$prefix.log"
@@ -83,14 +99,17 @@ build_targets() {
 prepare() {
   exclusively install_environment env "$environment"
   export PATH=$build/bin:$home/env/bin:$PATH
-  export MKL_INTERFACE_LAYER=LP64,GNU
+  export ENSGEN_OWN_PATH=$build/bin:$home/env/bin${ENSGEN_OWN_PATH:+:$ENSGEN_OWN_PATH}
+  unset MKL_INTERFACE_LAYER
+  set_own MKL_INTERFACE_LAYER LP64,GNU
   exclusively build_targets "$@"
 
   if [[ $EUID -eq 0 ]]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
-  export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_policy:-:oversubscribe}
+  set_own PRTE_MCA_rmaps_default_mapping_policy :oversubscribe
   # On one node, probing for networks only costs seconds at each start.
   if [[ ${SLURM_JOB_NUM_NODES:-1} -eq 1 ]]; then
-    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm}
-    export UCX_MEM_EVENTS=${UCX_MEM_EVENTS:-no}
+    set_own OMPI_MCA_pml ob1
+    set_own OMPI_MCA_btl self,sm
+    set_own UCX_MEM_EVENTS no
   fi
 }

@@ -1,0 +1,247 @@
+#include "fem/validation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <format>
+#include <limits>
+#include <ranges>
+
+#include "core/text.hpp"
+#include "fem/point_index.hpp"
+#include "fem/simplex.hpp"
+
+namespace ensgen::fem {
+namespace {
+
+// Distances at which things touch, relative to a facet's width: within one part of the mesh, where
+// a thin slit may be meant, and between parts that nothing else joins.
+constexpr double touching = 1e-4;
+constexpr double nearly_touching = 0.05;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+constexpr const char* how_to_glue =
+    "In Gmsh, apply BooleanFragments or Coherence to all the surfaces or volumes, and mesh again";
+
+void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
+                             std::span<const std::size_t> elements) {
+  const std::size_t corners = mesh.cells.columns();
+  std::vector<std::uint8_t> sides_taken(adjacency.firsts.size());
+  std::map<std::size_t, int> folds;  // by cell
+  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
+    int side = orientation_of(mesh.coordinates, mesh.cells.row(cell));
+    if (side == 0) {
+      throw InputError(std::format("{} is degenerate: it has no {}. Mend element {}, or mesh again",
+                                   mesh.describe(cell), corners == 3 ? "area" : "volume",
+                                   elements[cell]));
+    }
+    for (std::size_t k = 0; k < corners; ++k, side = -side) {
+      const int first = adjacency.firsts[cell * corners + k];
+      const std::uint8_t bit = side > 0 ? 1 : 2;
+      if ((sides_taken[first] & bit) != 0) {
+        ++folds[cell];
+        ++folds[first / corners];
+      }
+      sides_taken[first] |= bit;
+    }
+  }
+  if (folds.empty()) return;
+
+  // An inverted cell is folded against several neighbours, and each of those against one cell.
+  constexpr std::size_t most_named = 4;
+  const int worst = std::ranges::max(folds | std::views::values);
+  std::erase_if(folds, [&](const auto& each) { return each.second < std::min(worst, 2); });
+  std::vector<std::string> named;
+  for (const auto& [cell, count] : folds) {
+    if (named.size() == most_named) break;
+    named.push_back(std::format("element {} ({})", elements[cell], mesh.describe(cell)));
+  }
+  if (folds.size() > most_named) named.push_back(std::format("{} more", folds.size() - most_named));
+  throw InputError(std::format(
+      "these cells are inverted, or overlap their neighbours: {}. Mesh again, more finely there. If "
+      "two surfaces or volumes overlap, apply BooleanFragments to them",
+      listed(named)));
+}
+
+/// An exterior facet, and what a line through it meets.
+struct Probe {
+  Facet facet;
+  Corners corners;
+  std::array<Vector, 3> points{};
+  Vector normal{};   // outward, of length 1
+  double width = 0;  // its length, or a triangle's least height
+  Vector origin{};
+  std::size_t axis = 0;  // of the line: the nearest to the normal
+
+  int cover_outside = 0;
+  int cover_inside = 1;
+  bool grazes = false;  // the edge of some facet, which makes the counts unsure
+  // The nearest facets that face this one, and that face the same way.
+  std::pair<double, const Probe*> facing{infinity, nullptr};
+  std::pair<double, const Probe*> following{infinity, nullptr};
+
+  Probe(const Mesh& mesh, Facet own) : facet(own), corners(own.corners(mesh)) {
+    const std::size_t dimension = mesh.dimension();
+    for (std::size_t k = 0; k < dimension; ++k) points[k] = point_of(mesh.coordinates, corners[k]);
+    const Vector u = points[1] - points[0];
+    const Vector v = dimension == 3 ? points[2] - points[0] : Vector{0, 0, 1};
+    normal = cross(u, v);
+    const double measure = length(normal);
+    width = dimension == 2 ? measure : measure / std::max({length(u), length(v), length(u - v)});
+    const Vector inward = point_of(mesh.coordinates, mesh.cells(own.cell, own.corner)) - points[0];
+    const double scale = (dot(normal, inward) > 0 ? -1 : 1) / measure;
+    // Near the middle, at irrational weights that keep the line off a regular grid's edges.
+    const auto [s, t] = dimension == 2 ? std::pair(0.4721359549995794, 0.0)
+                                       : std::pair(0.3183098861837907, 0.3678794411714423);
+    for (std::size_t k = 0; k < 3; ++k) {
+      normal[k] *= scale;
+      origin[k] = points[0][k] + s * u[k] + t * v[k];
+      if (std::abs(normal[k]) > std::abs(normal[axis])) axis = k;
+    }
+  }
+
+  /// Counts the other facet if the line crosses it.
+  void meet(const Probe& other, std::size_t dimension) {
+    // The crossing's barycentric coordinates, up to a factor.
+    std::array<double, 3> weights{};
+    for (std::size_t k = 0; k < dimension; ++k) {
+      const Vector next = other.points[(k + 1) % dimension] - origin;
+      weights[k] = dimension == 3 ? cross(next, other.points[(k + 2) % 3] - origin)[axis]
+                                  : (k == 0 ? 1 : -1) * next[1 - axis];
+    }
+    const double total = weights[0] + weights[1] + weights[2];
+    double least = infinity;
+    double offset = 0;
+    for (std::size_t k = 0; k < dimension; ++k) {
+      least = std::min(least, weights[k] / total);
+      offset += weights[k] / total * (other.points[k][axis] - origin[axis]);
+    }
+    constexpr double rounding = 1e-9;
+    if (total == 0 || least < -rounding) return;
+    grazes |= least < rounding;
+
+    const double distance = offset * normal[axis];
+    const int sign = other.normal[axis] * normal[axis] > 0 ? 1 : -1;
+    if (distance > touching * width) cover_outside += sign;
+    if (distance < -touching * width) return;
+    cover_inside += sign;
+    auto& nearest = sign > 0 ? following : facing;
+    if (distance < nearest.first) nearest = {distance, &other};
+  }
+};
+
+void cast_lines(std::vector<Probe>& probes, std::size_t dimension) {
+  for (std::size_t axis = 0; axis < dimension; ++axis) {
+    const auto shadow = [axis](Vector point) {
+      point[axis] = 0;
+      return point;
+    };
+    std::vector<PointIndex::Entry> lines;
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      if (probes[i].axis == axis) lines.emplace_back(shadow(probes[i].origin), i);
+    }
+    const PointIndex index(lines);
+    for (const Probe& other : probes) {
+      if (other.normal[axis] == 0) continue;
+      Vector low = other.points[0];
+      Vector high = low;
+      for (const Vector& point : std::span(other.points).first(dimension)) {
+        std::ranges::transform(low, point, low.begin(), std::ranges::min);
+        std::ranges::transform(high, point, high.begin(), std::ranges::max);
+      }
+      index.in_box(shadow(low), shadow(high), [&](std::size_t i) {
+        if (&probes[i] != &other) probes[i].meet(other, dimension);
+      });
+    }
+  }
+}
+
+/// Such nodes remain where curved sides are meshed apart and leave gaps, or parts meet at a point.
+void add_doubled_nodes(const Mesh& mesh, std::span<const Probe> probes,
+                       std::vector<Contact>& contacts) {
+  std::vector<int> cell_at(mesh.coordinates.rows(), -1);
+  std::vector<PointIndex::Entry> nodes;
+  for (const Probe& probe : probes) {
+    for (const int node : nodes_of(probe.corners)) {
+      if (std::exchange(cell_at[node], probe.facet.cell) < 0)
+        nodes.emplace_back(point_of(mesh.coordinates, node), node);
+    }
+  }
+  const PointIndex index(nodes);
+  for (const auto& [point, node] : nodes) {
+    double shortest = infinity;
+    for (const int corner : mesh.cells.row(cell_at[node])) {
+      if (std::cmp_not_equal(corner, node))
+        shortest = std::min(shortest, length(point_of(mesh.coordinates, corner) - point));
+    }
+    // Far below `touching`, since a thin layer's far side may be in another cell.
+    const double reach = touching / 100 * shortest;
+    const Vector step{reach, reach, reach};
+    index.in_box(point - step, point + step, [&](std::size_t other) {
+      if (other == node) return;
+      const auto alone = [](std::size_t own) { return sorted_corners(std::array{narrow<int>(own)}); };
+      contacts.push_back({{alone(node), alone(other)}, {cell_at[node], cell_at[other]}, point});
+    });
+  }
+}
+
+std::string between(const Mesh& mesh, const Vector& place, const std::array<int, 2>& cells) {
+  return std::format("at {}, between {} and {}",
+                     describe_point(std::span(place).first(mesh.dimension())),
+                     mesh.describe(cells[0]), mesh.describe(cells[1]));
+}
+
+}  // namespace
+
+Validity validate(const Mesh& mesh, const Adjacency& adjacency,
+                  std::span<const std::size_t> elements) {
+  refuse_flat_or_inverted(mesh, adjacency, elements);
+  std::vector<Probe> probes;
+  probes.reserve(adjacency.exterior.size());
+  for (const Facet facet : adjacency.exterior) probes.emplace_back(mesh, facet);
+  cast_lines(probes, mesh.dimension());
+
+  const std::vector<int> parts = parts_of(mesh);
+  Validity found;
+  for (int node = 0; const int part : parts) found.parts += part == node++ ? 1 : 0;
+  for (const Probe& probe : probes) {
+    if (probe.grazes) continue;
+    const auto [gap, facing] = probe.facing;
+    const bool touches = probe.cover_outside > 0 && gap <= touching * probe.width;
+    const Probe* const following = probe.following.second;
+    if (following != nullptr && (probe.cover_inside > 1 || (probe.cover_outside > 0 && !touches))) {
+      throw InputError(std::format(
+          "its cells overlap at {}: beside {}, others cover that place, and reach as far as {}. {}",
+          describe_point(std::span(probe.origin).first(mesh.dimension())),
+          mesh.describe(probe.facet.cell), mesh.describe(following->facet.cell), how_to_glue));
+    }
+    if (touches || (gap <= nearly_touching * probe.width &&
+                    parts[probe.corners[0]] != parts[facing->corners[0]])) {
+      found.contacts.push_back(
+          {{probe.corners, facing->corners}, {probe.facet.cell, facing->facet.cell}, probe.origin});
+    }
+  }
+  add_doubled_nodes(mesh, probes, found.contacts);
+  return found;
+}
+
+void require_glued(const Mesh& mesh, std::span<const Contact> contacts,
+                   std::span<const std::string> cracks) {
+  std::vector<bool> on_crack(mesh.coordinates.rows());
+  for (const std::string& crack : cracks) {
+    for (const int node : mesh.boundaries.members.at(crack)) on_crack[node] = true;
+  }
+  const auto is_crack = [&](const Corners& side) {
+    return std::ranges::all_of(nodes_of(side), [&](int node) { return on_crack[node]; });
+  };
+  for (const Contact& contact : contacts) {
+    if (std::ranges::any_of(contact.sides, is_crack)) continue;
+    throw InputError(std::format(
+        "its cells touch but do not share their nodes {}, so nothing would flow across. {}. If a "
+        "crack is meant there, name its boundary in `problem.mesh.cracks`, or \"exterior\" for any",
+        between(mesh, contact.place, contact.cells), how_to_glue));
+  }
+}
+
+}  // namespace ensgen::fem
