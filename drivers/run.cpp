@@ -38,7 +38,8 @@ void advise_on_cores(const farm::World& world, const CommandLine& line) {
     std::cerr << std::format(
         "This run has {} threads on the node's {} cores, which slows it down; lower --threads.\n",
         used, cores);
-  } else if (const int own = farm::cores_of_this_rank(); std::cmp_less(own, line.invocation.threads)) {
+  } else if (const int own = farm::cores_of_this_rank();
+             std::cmp_less(own, line.invocation.threads)) {
     std::cerr << std::format(
         "A rank has {} threads but is bound to {} of the cores; start mpirun with --bind-to none, "
         "or srun with --cpus-per-task={}.\n",

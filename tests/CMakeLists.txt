@@ -47,10 +47,13 @@ ensgen_test_program(end_to_end estimate_test.cpp program.cpp solve_test.cpp stud
   drivers_test.cpp files_test.cpp same_model_test.cpp tables_test.cpp
   LINK ensgen::sampling ensgen::statistics HighFive::HighFive nlohmann_json::nlohmann_json GTest::gtest_main)
 add_library(no_flock MODULE support/no_flock.cpp)
-add_dependencies(end_to_end_test programs no_flock)
+add_executable(scaled_problem end_to_end/scaled_problem.cpp)
+target_link_libraries(scaled_problem PRIVATE ensgen::ensgen)
+add_dependencies(end_to_end_test programs no_flock scaled_problem)
 target_compile_definitions(end_to_end_test PRIVATE ENSGEN_PROGRAM="$<TARGET_FILE:ensgen>"
                                                    ENSGEN_MPIEXEC="${MPIEXEC_EXECUTABLE}"
-                                                   ENSGEN_NO_FLOCK="$<TARGET_FILE:no_flock>")
+                                                   ENSGEN_NO_FLOCK="$<TARGET_FILE:no_flock>"
+                                                   ENSGEN_SCALED="$<TARGET_FILE:scaled_problem>")
 
 foreach(folder core algebra sampling statistics fem reduced transport tuning neural store external
                experiment)
@@ -70,6 +73,8 @@ ensgen_test(end_to_end_other end_to_end_test
 # For tools/bench.
 add_executable(ensgen-regret tuning/regret.cpp)
 target_link_libraries(ensgen-regret PRIVATE ensgen::tuning)
+add_executable(ensgen-reading-time fem/reading_time.cpp)
+target_link_libraries(ensgen-reading-time PRIVATE ensgen::fem ensgen::store)
 
 add_subdirectory(cluster)
 add_subdirectory(report)

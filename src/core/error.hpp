@@ -39,7 +39,8 @@ class SolveFailure : public std::runtime_error {
 /// What to tell the user.
 inline std::string message_of(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
-  return "out of memory; `ensgen check` says what a case needs, and fewer ranks on a node need less";
+  return "out of memory; `ensgen check` says what a case needs, and fewer ranks on a node need "
+         "less";
 }
 
 /// An integer cast that throws rather than wrap.

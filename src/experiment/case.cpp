@@ -211,14 +211,31 @@ std::string Case::definition() const {
 
 std::string Case::identity() const {
   // Files count by their content, and the rest only says how to get at a result.
-  constexpr std::array others{"mesh.file", "mesh.cracks", "mesh.periodic", "file", "parameters_file", "results_file",
-                              "parameters_format", "command", "templates", "links", "environment", "url", "scratch",
-                              "timeout", "retries", "seconds", "on_failure", "same_model", "noise"};
+  constexpr std::array others{"mesh.file",
+                              "mesh.cracks",
+                              "mesh.periodic",
+                              "file",
+                              "parameters_file",
+                              "results_file",
+                              "parameters_format",
+                              "command",
+                              "templates",
+                              "links",
+                              "environment",
+                              "url",
+                              "scratch",
+                              "timeout",
+                              "retries",
+                              "seconds",
+                              "on_failure",
+                              "same_model",
+                              "noise"};
   std::string text;
   std::istringstream all(definition());
   for (std::string line; std::getline(all, line);) {
     const auto is_it = [&](const char* key) {
-      return line.starts_with(std::format("problem.{} ", key)) || line.starts_with(std::format("problem.{}.", key));
+      return line.starts_with(std::format("problem.{} ", key)) ||
+             line.starts_with(std::format("problem.{}.", key));
     };
     if (std::ranges::none_of(others, is_it)) text += line + '\n';
   }

@@ -10,8 +10,8 @@
 #include "experiment/memory.hpp"
 #include "experiment/progress.hpp"
 #include "fem/session.hpp"
-#include "statistics/cross_fit.hpp"
 #include "sampling/randomness.hpp"
+#include "statistics/cross_fit.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -65,8 +65,10 @@ Trial trial_of(const Case& spec, Problem& problem, const Invocation& invocation)
 /// What only training would find otherwise.
 void require_range(const Case& spec, Purpose purpose, const Trial& trial) {
   if (purpose == Purpose::estimate) return;
-  for (const std::string& name : purpose == Purpose::tune ? std::vector{spec.tune.generator} : spec.study.generators) {
-    if (const neural::Options* network = spec.network(name)) network->require_range(trial.lowest, trial.highest);
+  for (const std::string& name :
+       purpose == Purpose::tune ? std::vector{spec.tune.generator} : spec.study.generators) {
+    if (const neural::Options* network = spec.network(name))
+      network->require_range(trial.lowest, trial.highest);
   }
 }
 
@@ -138,8 +140,8 @@ void check(const Invocation& invocation, farm::Farm& farm) {
   if (!trial) throw InputError(refusals.front());
 
   std::cout << std::format("{} is valid.\nParameters ({}): {}\nOutputs: {}\n",
-                           invocation.subject.string(), stated.inputs.size(), listed(abridged(stated.inputs.names())),
-                           stated.outputs);
+                           invocation.subject.string(), stated.inputs.size(),
+                           listed(abridged(stated.inputs.names())), stated.outputs);
   if (stated.snapshots) {
     const bool has_laws = std::ranges::none_of(
         stated.inputs.laws(), [](const auto& law) { return law.samples != nullptr; });

@@ -47,7 +47,8 @@ std::string read_file_name(Settings& problem, const char* key, const std::string
 external::Variables read_environment(Settings& table) {
   external::Variables variables;
   for (const std::string& name : table.keys()) {
-    if (name.empty() || name.find('=') != std::string::npos) table.refuse(name, "is no variable's name");
+    if (name.empty() || name.find('=') != std::string::npos)
+      table.refuse(name, "is no variable's name");
     variables[name] = table.text(name, required);
   }
   return variables;
@@ -55,16 +56,19 @@ external::Variables read_environment(Settings& table) {
 
 void require_files(const Command& command, const Settings& problem) {
   std::map<fs::path, fs::path> by_name;
-  for (const auto& [key, patterns] : {std::pair("templates", command.templates), {"links", command.links}}) {
+  for (const auto& [key, patterns] :
+       {std::pair("templates", command.templates), {"links", command.links}}) {
     for (const std::string& pattern : patterns) {
       const Command::Paths matches = command.matches_of(pattern);
       if (matches.empty())
-        problem.refuse(key, std::format("has {}, which is not there", (command.home / pattern).string()));
+        problem.refuse(
+            key, std::format("has {}, which is not there", (command.home / pattern).string()));
       for (const fs::path& file : matches) {
         const auto [other, is_new] = by_name.emplace(file.filename(), file);
         if (is_new) continue;
-        problem.refuse(key, std::format("would put both {} and {} in an evaluation's folder, under one name",
-                                        other->second.string(), file.string()));
+        problem.refuse(
+            key, std::format("would put both {} and {} in an evaluation's folder, under one name",
+                             other->second.string(), file.string()));
       }
     }
   }
@@ -81,18 +85,18 @@ void require_files(const Command& command, const Settings& problem) {
 ProblemCase read_command(Settings& root, CaseFiles& files) {
   Settings& problem = root.table("problem");
   ProblemCase result = read_solver_inputs(root, files, true);
-  Command command{
-      .words = problem.texts("command", required),
-      .home = files.folder(),
-      .templates = problem.texts("templates", Names()),
-      .links = problem.texts("links", Names()),
-      .timeout = read_timeout(problem),
-      .parameters = variables_of(result, root),
-      .outputs = read_outputs(problem, "response_fn_"),
-      .format = read_enum<external::ParametersFormat>(problem, "parameters_format", {"standard", "aprepro"}),
-      .parameters_name = read_file_name(problem, "parameters_file", "params.in"),
-      .results_name = read_file_name(problem, "results_file", "results.out"),
-      .environment = read_environment(problem.table("environment"))};
+  Command command{.words = problem.texts("command", required),
+                  .home = files.folder(),
+                  .templates = problem.texts("templates", Names()),
+                  .links = problem.texts("links", Names()),
+                  .timeout = read_timeout(problem),
+                  .parameters = variables_of(result, root),
+                  .outputs = read_outputs(problem, "response_fn_"),
+                  .format = read_enum<external::ParametersFormat>(problem, "parameters_format",
+                                                                  {"standard", "aprepro"}),
+                  .parameters_name = read_file_name(problem, "parameters_file", "params.in"),
+                  .results_name = read_file_name(problem, "results_file", "results.out"),
+                  .environment = read_environment(problem.table("environment"))};
   if (problem.has("scratch")) command.scratch = command.home / problem.text("scratch", required);
   if (command.words.empty() || std::ranges::count(command.words, "") > 0) {
     problem.refuse("command", "needs a program, and no empty word");
@@ -106,7 +110,8 @@ ProblemCase read_command(Settings& root, CaseFiles& files) {
 
   std::ranges::copy(command.placed_files(), back_inserter(files.inputs));
   for (const std::string& word : command.words) {
-    if (const std::optional<fs::path> file = command.file_named(word)) files.inputs.push_back(*file);
+    if (const std::optional<fs::path> file = command.file_named(word))
+      files.inputs.push_back(*file);
   }
   add_solver(result, problem, command.outputs, [command] { return make_solver(command); });
   result.digest_of_files = [command] { return command.digest(); };

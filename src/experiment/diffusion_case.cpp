@@ -150,9 +150,10 @@ class DiffusionReader {
     for (const auto& [name, number] : entries) {
       if (!loose_.contains(name)) continue;
       problem_->refuse(
-          key, std::format("has `{}`, which does not lie on the mesh's cells at {}. In Gmsh, embed it in "
-                           "its surface or volume, and give every surface or volume a physical group",
-                           name, loose_.at(name)));
+          key, std::format(
+                   "has `{}`, which does not lie on the mesh's cells at {}. In Gmsh, embed it in "
+                   "its surface or volume, and give every surface or volume a physical group",
+                   name, loose_.at(name)));
     }
   }
 

@@ -30,7 +30,8 @@ OutputNames output_names(Settings& problem, std::size_t count) {
 }
 
 /// The values of all the parameters. A text has 0 in its place.
-std::vector<double> with_constants(std::span<const double> inputs, const std::vector<Constant>& constants) {
+std::vector<double> with_constants(std::span<const double> inputs,
+                                   const std::vector<Constant>& constants) {
   std::vector<double> all(inputs.begin(), inputs.end());
   for (const auto& [name, place, value] : constants) {
     const double* const number = std::get_if<double>(&value);
@@ -42,7 +43,8 @@ std::vector<double> with_constants(std::span<const double> inputs, const std::ve
 }  // namespace
 
 OutputNames read_outputs(Settings& problem, const std::string& stem) {
-  if (problem.is_number("outputs")) return {stem, problem.count("outputs", required, {1, most_outputs})};
+  if (problem.is_number("outputs"))
+    return {stem, problem.count("outputs", required, {1, most_outputs})};
   Settings::Names names = problem.texts("outputs", required);
   std::set<std::string> seen;
   for (const std::string& name : names) {
@@ -82,7 +84,8 @@ ProblemCase read_solver_inputs(Settings& root, CaseFiles& files, bool takes_text
   auto [uncertain, constants] = read_parameters(root, true);
   for (const Constant& constant : constants) {
     if (takes_text || std::holds_alternative<double>(constant.value)) continue;
-    root.refuse("parameter", std::format("gives `{}` a text, which only a command takes", constant.name));
+    root.refuse("parameter",
+                std::format("gives `{}` a text, which only a command takes", constant.name));
   }
   return {.source = ProblemCase::Source::solver,
           .inputs = read_inputs(root, std::move(uncertain), files),
@@ -98,7 +101,8 @@ void add_solver(ProblemCase& result, Settings& problem, const OutputNames& names
   result.outputs = coordinates.rows();
   result.output_names = names;
   result.side = side_of(coordinates);
-  result.leaves_out_failures = problem.choice("on_failure", "stop", {"stop", "leave-out"}) != "stop";
+  result.leaves_out_failures =
+      problem.choice("on_failure", "stop", {"stop", "leave-out"}) != "stop";
   result.same_model = problem.flag("same_model", false);
   if (problem.has("noise")) result.noise = problem.real("noise", required, non_negative);
   result.read_quantity = output_reader(names, coordinates.rows());
@@ -169,7 +173,8 @@ ProblemCase read_linked(Settings& root, CaseFiles& files) {
         "kind",
         "needs a problem whose coordinates have a row for each output, and at most three columns");
   }
-  const OutputNames names = places.columns() > 0 ? OutputNames() : output_names(problem, places.rows());
+  const OutputNames names =
+      places.columns() > 0 ? OutputNames() : output_names(problem, places.rows());
   const auto make_solver = [] {
     return [own = std::shared_ptr<Problem>()](std::span<const double> values,
                                               const Evaluation& evaluation) mutable {

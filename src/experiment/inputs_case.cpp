@@ -15,11 +15,15 @@ namespace {
 
 /// Such a column would make the rows unequally likely.
 void note_weights(const store::TextTable& table, const std::string& file, CaseFiles& files) {
-  static const std::set<std::string> stems{"weight", "weights", "logwt", "log-weight", "probability"};
+  static const std::set<std::string> stems{"weight", "weights", "logwt", "log-weight",
+                                           "probability"};
   for (std::size_t j = 0; j < table.names().size(); ++j) {
-    if (!stems.contains(store::stem_of(table.names()[j])) || std::ranges::count(table.wanted(), j) > 0) continue;
-    files.notes.push_back(std::format("{}: every row is equally likely, and the column `{}` is not used.",
-                                      file, store::stem_of(table.names()[j])));
+    if (!stems.contains(store::stem_of(table.names()[j])) ||
+        std::ranges::count(table.wanted(), j) > 0)
+      continue;
+    files.notes.push_back(
+        std::format("{}: every row is equally likely, and the column `{}` is not used.", file,
+                    store::stem_of(table.names()[j])));
   }
 }
 
@@ -41,13 +45,17 @@ void read_samples(std::vector<Parameter>& parameters, CaseFiles& files) {
       std::ranges::copy(table.notes(), back_inserter(files.notes));
       note_weights(table, path, files);
       Record read{{"rows", table.numbers()}};
-      const auto first = std::ranges::find_if(paths, [&](const fs::path& other) { return equivalent(other, path); });
+      const auto first = std::ranges::find_if(
+          paths, [&](const fs::path& other) { return equivalent(other, path); });
       if (first + 1 < paths.end()) read.emplace("same_file_as", first - paths.begin());
       return read;
     });
-    const std::int64_t source = stored.contains("same_file_as") ? field<std::int64_t>(stored, "same_file_as") : std::ssize(paths) - 1;
+    const std::int64_t source = stored.contains("same_file_as")
+                                    ? field<std::int64_t>(stored, "same_file_as")
+                                    : std::ssize(paths) - 1;
     for (std::size_t j = 0; j < users.size(); ++j) {
-      users[j]->law = sampling::empirical(field<Matrix<double>>(stored, "rows").column(j), std::to_string(source));
+      users[j]->law = sampling::empirical(field<Matrix<double>>(stored, "rows").column(j),
+                                          std::to_string(source));
     }
   }
 }

@@ -26,7 +26,9 @@ const std::vector<double>& solution_in(const Record& solve) {
   return field<std::vector<double>>(solve, "solution");
 }
 
-bool is_solve(const Record& entry) { return entry.contains("solution") && entry.contains("parameters"); }
+bool is_solve(const Record& entry) {
+  return entry.contains("solution") && entry.contains("parameters");
+}
 
 bool has_vouched_for(const store::Journal& journal) { return journal.contains(known_key); }
 
@@ -52,10 +54,11 @@ ModelCheck::ModelCheck(const Case& spec, store::Journal& journal, Plan& plan, So
   } else if (problem.same_model) {
     const auto count = std::ranges::count_if(
         journal.keys(), [&](const std::string& key) { return solve_under(key).has_value(); });
-    add_note("accepted",
-             std::format("The first {} solves were kept unchecked, as `problem.same_model` asked{}. "
-                         "If the model had changed, these results mix two models.",
-                         count, changed ? ", although the command or its files had changed" : ""));
+    add_note(
+        "accepted",
+        std::format("The first {} solves were kept unchecked, as `problem.same_model` asked{}. "
+                    "If the model had changed, these results mix two models.",
+                    count, changed ? ", although the command or its files had changed" : ""));
     vouch();
   } else if (changed && !Failures::are_pending(solves_.failed)) {
     throw InputError(std::format(
@@ -68,7 +71,8 @@ ModelCheck::ModelCheck(const Case& spec, store::Journal& journal, Plan& plan, So
 
 bool ModelCheck::would_repeat_for_an_equation(const store::Journal& journal) {
   return !has_vouched_for(journal) &&
-         std::ranges::any_of(journal.keys(), [&](const std::string& key) { return is_solve(journal.read(key)); });
+         std::ranges::any_of(journal.keys(),
+                             [&](const std::string& key) { return is_solve(journal.read(key)); });
 }
 
 void ModelCheck::finish() {
@@ -118,13 +122,14 @@ void ModelCheck::begin_repeat(std::vector<Record> solves, std::string change) {
   Matrix<double> values(solves.size(), spec_->problem.outputs);
   for (std::size_t i = 0; i < solves.size(); ++i) values.set_row(i, solution_in(solves[i]));
   saved_.clear();
-  for (const std::size_t i : statistics::by_distinctness(values)) saved_.push_back(std::move(solves[i]));
+  for (const std::size_t i : statistics::by_distinctness(values))
+    saved_.push_back(std::move(solves[i]));
   comparison_.emplace(values, spec_->problem.output_names.empty(), spec_->problem.noise);
   if (journal_->contains(noise_key))
     comparison_->allow(field<std::vector<double>>(journal_->read(noise_key), "allowance"));
   change_ = std::move(change);
-  plan_->hold_answers_for({request_for(saved_.back()),
-                           [this](const Record& answer) { return next_request(answer); }});
+  plan_->hold_answers_for(
+      {request_for(saved_.back()), [this](const Record& answer) { return next_request(answer); }});
 }
 
 std::optional<Record> ModelCheck::next_request(const Record& answer) {
@@ -135,7 +140,8 @@ std::optional<Record> ModelCheck::next_request(const Record& answer) {
       return request_for(saved_.back());
     }
     throw std::runtime_error(std::format(
-        "a solve that had succeeded failed when it was repeated, to check that the model is the same: "
+        "a solve that had succeeded failed when it was repeated, to check that the model is the "
+        "same: "
         "{}.\nIts inputs and log are in {}. Finished solves are saved.",
         keep_failure(solves_.failed / "repeat", answer), (solves_.failed / "repeat").string()));
   }
@@ -158,10 +164,11 @@ std::optional<Record> ModelCheck::next_request(const Record& answer) {
   if (comparison_->repeats() > 1)
     journal_->append(noise_key, encode({{"allowance", comparison_->allowance()}}));
   if (!change_.empty()) {
-    add_note("changed",
-             std::format("The command or its files changed {}. The earlier solves were kept, because "
-                         "one of them was repeated and agreed.",
-                         change_));
+    add_note(
+        "changed",
+        std::format("The command or its files changed {}. The earlier solves were kept, because "
+                    "one of them was repeated and agreed.",
+                    change_));
   }
   vouch();
   return std::nullopt;

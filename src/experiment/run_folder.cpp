@@ -39,7 +39,8 @@ bool has_work(const store::Journal& journal) {
   });
 }
 
-std::filesystem::path RunFolder::journal_path(const Invocation& invocation, const Case& spec) const {
+std::filesystem::path RunFolder::journal_path(const Invocation& invocation,
+                                              const Case& spec) const {
   for (const std::filesystem::path& output : store::results_in(path_)) {
     store::require_not_an_input(output, spec.input_files);
     store::require_not_an_input(output, {&invocation.subject, 1});
@@ -101,7 +102,8 @@ void RunFolder::claim(const std::string& command, const Case& spec,
   }
   // Solves to a looser tolerance must not pass for exact ones.
   if (const auto& earlier = field<std::string>(stored, "petsc_options");
-      fem::effective_options(is_unsure ? fem::expanded_options(earlier) : earlier) != solver_options) {
+      fem::effective_options(is_unsure ? fem::expanded_options(earlier) : earlier) !=
+      solver_options) {
     throw InputError(
         std::format("{} was solved with the PETSc options \"{}\", but this run has \"{}\"; give "
                     "the same, or choose another --out",

@@ -22,7 +22,9 @@ Runner::Runner(const Invocation& invocation, farm::Farm& farm, Purpose purpose)
       failures_(folder_.failed(), spec_.problem.leaves_out_failures),
       plan_(farm, folder_.journal()),
       model_check_(spec_, folder_.journal(), plan_,
-                   {.place = invocation.out, .failed = folder_.failed(), .on_vouching = [this] { folder_.record_identity(); }}) {
+                   {.place = invocation.out, .failed = folder_.failed(), .on_vouching = [this] {
+                      folder_.record_identity();
+                    }}) {
   farm.brief(briefing(spec_, invocation.petsc_options, planned_solves(purpose)));
 }
 
@@ -32,7 +34,8 @@ void Runner::write_results(const std::function<void(store::Hdf5Writer&)>& fill) 
   notes_ = spec_.notes;
   std::ranges::copy(model_check_.notes(), back_inserter(notes_));
   // They describe the models of the results that are about to be replaced.
-  for (const std::filesystem::path& stale : store::residual_results_in(invocation_.out)) remove(stale);
+  for (const std::filesystem::path& stale : store::residual_results_in(invocation_.out))
+    remove(stale);
   store::write_hdf5(folder_.results(), [&](store::Hdf5Writer& file) {
     file.write("", Record{{"case", spec_.resolved},
                           {"petsc_options", invocation_.petsc_options},

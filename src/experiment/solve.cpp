@@ -37,7 +37,8 @@ void refuse_surplus_parameters(const store::TextTable& table, const std::string&
     const std::string column = store::stem_of(table.names()[j]);
     const auto is_it = [&](const std::string& name) { return store::stem_of(name) == column; };
     if (series.size() == names.back().size() || letters(column) != series || series == column ||
-        std::ranges::any_of(names, is_it) || std::ranges::any_of(problem.constants, is_it, &Constant::name)) {
+        std::ranges::any_of(names, is_it) ||
+        std::ranges::any_of(problem.constants, is_it, &Constant::name)) {
       continue;
     }
     throw InputError(std::format("{} has the column {}, but the case's last parameter is {}", file,
@@ -51,16 +52,21 @@ void refuse_varied_constants(const store::TextTable& table, const std::string& f
   for (const auto& [name, place, value] : constants) {
     const std::vector<std::size_t> columns = store::match_columns({&name, 1}, table.names())[0];
     if (columns.size() != 1 || std::ranges::count(table.wanted(), columns[0]) > 0) continue;
-    const auto all_are = [](const auto& cells, const auto& one) { return std::ranges::count(cells, one) == std::ssize(cells); };
-    if (std::holds_alternative<double>(value) ? all_are(table.numbers(columns).column(0), std::get<double>(value))
-                                              : all_are(table.texts(columns[0]), std::get<std::string>(value))) {
+    const auto all_are = [](const auto& cells, const auto& one) {
+      return std::ranges::count(cells, one) == std::ssize(cells);
+    };
+    if (std::holds_alternative<double>(value)
+            ? all_are(table.numbers(columns).column(0), std::get<double>(value))
+            : all_are(table.texts(columns[0]), std::get<std::string>(value))) {
       continue;
     }
-    throw InputError(std::format("{} has other values of `{}`, which the case holds constant", file, name));
+    throw InputError(
+        std::format("{} has other values of `{}`, which the case holds constant", file, name));
   }
 }
 
-Matrix<double> read_parameters(const std::filesystem::path& path, Case& spec, const Problem& problem) {
+Matrix<double> read_parameters(const std::filesystem::path& path, Case& spec,
+                               const Problem& problem) {
   const std::vector<std::string>& names = spec.problem.inputs.names();
   if (names.empty()) return {1, 0};  // There is one solution.
   const std::string text = store::read_text(path);
@@ -90,8 +96,7 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   require_memory(spec.problem.solver_memory,
                  std::format("a solve on {} nodes", spec.problem.outputs));
   const std::unique_ptr<Problem> problem = spec.problem.make(0);
-  const Matrix<double> parameters =
-      read_parameters(invocation.parameters, spec, *problem);
+  const Matrix<double> parameters = read_parameters(invocation.parameters, spec, *problem);
   require_memory(output.memory(parameters.rows(), spec.problem.outputs),
                  "an output in CSV, unlike one in HDF5,");
 
@@ -99,7 +104,8 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   // a continued run reuses just those rows that have not changed.
   const std::filesystem::path journal_path = invocation.out.string() + ".journal";
   store::Journal journal(journal_path);
-  const std::string files = spec.data.empty() ? "" : std::to_string(static_cast<std::uint64_t>(spec.digest_of_data()));
+  const std::string files =
+      spec.data.empty() ? "" : std::to_string(static_cast<std::uint64_t>(spec.digest_of_data()));
   const std::string seedless = spec.identity().substr(0, spec.identity().rfind("seed = "));
   const Seed problem_hash =
       Seed(0).child(files + seedless).child(fem::effective_options(invocation.petsc_options));

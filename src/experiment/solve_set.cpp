@@ -15,7 +15,9 @@ void require_same_samples(const SolveSet& set, std::size_t row, const Record& sa
   if (std::ranges::none_of(laws, [](const auto& law) { return law.samples != nullptr; })) return;
   const Record asked = set.request(row);
   for (std::size_t j = 0; j < laws.size(); ++j) {
-    const auto value = [j](const Record& in) { return field<std::vector<double>>(in, "parameters")[j]; };
+    const auto value = [j](const Record& in) {
+      return field<std::vector<double>>(in, "parameters")[j];
+    };
     if (laws[j].samples && value(asked) != value(saved))
       throw InputError("the saved solves were drawn from other samples; choose another --out");
   }

@@ -36,7 +36,8 @@ std::vector<double> solve_at(Workbench& bench, std::span<const double> parameter
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw std::runtime_error(std::format("at {}: {}", described(bench, parameters), message_of(error)));
+    throw std::runtime_error(
+        std::format("at {}: {}", described(bench, parameters), message_of(error)));
   }
 }
 

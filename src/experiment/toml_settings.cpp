@@ -252,7 +252,9 @@ class TomlSettings final : public Settings {
 
   std::string as_choice(std::string_view key, const toml::node& node, const Names& allowed) const {
     const std::optional<std::size_t> found = find_name(node.value_or(std::string()), allowed);
-    if (!found) refuse_value(key, node, "one of " + toml_text(allowed.size() > 40 ? abridged(allowed) : allowed));
+    if (!found)
+      refuse_value(key, node,
+                   "one of " + toml_text(allowed.size() > 40 ? abridged(allowed) : allowed));
     return allowed[*found];
   }
 

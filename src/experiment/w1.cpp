@@ -58,7 +58,8 @@ void check_output(const Invocation& invocation) {
   store::require_output_name(invocation.out);
   store::require_not_a_result(invocation.out);
   for (const std::string& grid : invocation.grids)
-    store::require_not_an_input(invocation.out, std::array<std::filesystem::path, 2>{grid, grid.substr(0, grid.rfind(':'))});
+    store::require_not_an_input(invocation.out, std::array<std::filesystem::path, 2>{
+                                                    grid, grid.substr(0, grid.rfind(':'))});
 }
 
 void print(const transport::Distance& found, bool json, const char* note, double seconds,

@@ -22,7 +22,8 @@ std::vector<int> free_nodes_of(const Equation& equation) {
   const Matrix<double>& points = equation.mesh.coordinates;
   std::vector<int> nodes;
   for (int node = 0; std::cmp_less(node, points.rows()); ++node) {
-    if (!equation.forcings.front().fixed.contains(node) && equation.image_of(node) == node) nodes.push_back(node);
+    if (!equation.forcings.front().fixed.contains(node) && equation.image_of(node) == node)
+      nodes.push_back(node);
   }
   const Box box = bounding_box(points);
   std::size_t axis = points.columns() - 1;

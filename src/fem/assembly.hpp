@@ -61,10 +61,10 @@ struct System {
   std::size_t dimension = 0;
   /// In order along the mesh, which suits caches and sweeps. Periodic images count once.
   std::vector<int> free_nodes;
-  Matrix<double> points;        // where they lie
-  std::vector<Term> matrix;     // as `merged` leaves them
-  std::vector<Term> lift;       // with a column for each forcing
-  Matrix<double> loads;         // likewise
+  Matrix<double> points;     // where they lie
+  std::vector<Term> matrix;  // as `merged` leaves them
+  std::vector<Term> lift;    // with a column for each forcing
+  Matrix<double> loads;      // likewise
 };
 
 /// Throws InputError for a cell without volume.

@@ -68,7 +68,8 @@ class Importer {
     const Box box = bounding_box(points);
     if (box.high[2] - box.low[2] > 1e-9 * box.extent()) {
       throw InputError(
-          "its cells are surfaces that do not lie in one plane of constant z; if it is a solid, put "
+          "its cells are surfaces that do not lie in one plane of constant z; if it is a solid, "
+          "put "
           "its volumes in a physical group, since Gmsh saves nothing else");
     }
     points = beside(Matrix<double>(points.rows(), 1, points.column(0)),
@@ -145,7 +146,8 @@ class Importer {
       for (const int tag : file_.groups[element.groups]) {
         const GmshFile::Key key{dimension_of(element.shape), tag};
         if (split(element, tagged[key])) continue;
-        const int node = std::ranges::min(element.corners(), {}, [&](int i) { return numbers_[i]; });
+        const int node =
+            std::ranges::min(element.corners(), {}, [&](int i) { return numbers_[i]; });
         loose.try_emplace(key, describe_point(file_.points.row(node)));
       }
     }
@@ -156,12 +158,14 @@ class Importer {
     for (std::size_t i = 0; const auto& [key, simplices] : tagged) {
       const std::string name = boundary_name(key);
       for (const Corners& simplex : simplices) {
-        if (!on_cells[i++]) loose.try_emplace(key, describe_point(mesh_.coordinates.row(simplex[0])));
+        if (!on_cells[i++])
+          loose.try_emplace(key, describe_point(mesh_.coordinates.row(simplex[0])));
       }
       std::ranges::copy(simplices, back_inserter(named[name]));
       if (!loose.contains(key)) continue;
       loose_.try_emplace(name, loose.at(key));
-      if (key.first == dimension_ - 1) loose_side_ = std::format("`{}` lies beside no cell at {}", name, loose.at(key));
+      if (key.first == dimension_ - 1)
+        loose_side_ = std::format("`{}` lies beside no cell at {}", name, loose.at(key));
     }
     for (auto& [name, simplices] : named) mesh_.set_boundary(name, std::move(simplices));
   }
@@ -203,9 +207,9 @@ class Importer {
     std::vector<std::string> notes;
     const bool in_parts = validity.parts > 1 && validity.contacts.empty();
     if (!unsaved.empty()) {
-      const std::string missing = std::format(
-          "has no cells in the geometry's {}, as happens without a physical group",
-          listed(abridged(unsaved)));
+      const std::string missing =
+          std::format("has no cells in the geometry's {}, as happens without a physical group",
+                      listed(abridged(unsaved)));
       if (in_parts) {
         throw InputError(std::format(
             "it {}, and falls into {} parts. Give that a group, or delete it if it is to be empty",

@@ -93,9 +93,10 @@ class Parser {
     const auto version = in_.text<double>();
     in_blocks_ = version == 4.1;
     if (!in_blocks_ && std::floor(version) != 2) {
-      throw InputError(std::format("it has version {} of Gmsh's format; save it as 4.1 or 2.2, as in "
-                                   "`gmsh OLD.msh -save -format msh41 -o NEW.msh`",
-                                   version));
+      throw InputError(
+          std::format("it has version {} of Gmsh's format; save it as 4.1 or 2.2, as in "
+                      "`gmsh OLD.msh -save -format msh41 -o NEW.msh`",
+                      version));
     }
     const bool binary = in_.text<int>() != 0;
     const auto size = in_.text<std::size_t>();
@@ -217,9 +218,10 @@ class Parser {
     static const std::map<int, ElementType> types = element_types();
     const int number = in_.integer();
     if (!types.contains(number)) {
-      in_.refuse(std::format("the element type {} is none of Gmsh's points, lines, triangles, "
-                             "quadrilaterals, tetrahedra, hexahedra, prisms and pyramids",
-                             number));
+      in_.refuse(
+          std::format("the element type {} is none of Gmsh's points, lines, triangles, "
+                      "quadrilaterals, tetrahedra, hexahedra, prisms and pyramids",
+                      number));
     }
     return types.at(number);
   }
@@ -242,7 +244,8 @@ class Parser {
       const Key entity{in_.integer(), in_.integer()};
       const int groups = groups_of(entity);
       const ElementType type = read_type();
-      for (std::size_t left = in_.count(); left > 0; --left) read_element(type, groups, in_.count());
+      for (std::size_t left = in_.count(); left > 0; --left)
+        read_element(type, groups, in_.count());
       file_.unmeshed.erase(entity);
     }
   }

@@ -71,7 +71,8 @@ std::string effective_options(const std::string& options) {
   std::vector<std::string> each;
   std::istringstream words(options);
   for (std::string word; words >> word;) {
-    const bool is_name = word.starts_with('-') && std::isalpha(static_cast<unsigned char>(word[1])) != 0;
+    const bool is_name =
+        word.starts_with('-') && std::isalpha(static_cast<unsigned char>(word[1])) != 0;
     if (is_name || each.empty()) each.emplace_back();
     each.back() += (is_name ? "" : " ") + word;
   }

@@ -16,8 +16,8 @@ class Session {
   ~Session();
 };
 
-/// The same options, after those of PETSC_OPTIONS_YAML, with what any options file holds in place of
-/// its name. Each stands once. Throws InputError.
+/// The same options, after those of PETSC_OPTIONS_YAML, with what any options file holds in place
+/// of its name. Each stands once. Throws InputError.
 std::string expanded_options(const std::string& options);
 
 /// Of expanded options, those that may change a solution: all but those that only print, sorted.

@@ -44,15 +44,6 @@ Simplex measure(const Mesh& mesh, std::size_t cell) {
   return simplex;
 }
 
-int orientation_of(const Matrix<double>& points, std::span<const int> corners) {
-  const auto [a, b, c] = edges_of(points, corners);
-  const bool is_solid = corners.size() == 4;
-  const double determinant = is_solid ? dot(cross(a, b), c) : cross(a, b)[2];
-  const double square = std::max({dot(a, a), dot(b, b), dot(c, c)});
-  const double flat = is_solid ? 6e-14 * square * std::sqrt(square) : 2e-14 * square;
-  return (determinant > flat ? 1 : 0) - (determinant < -flat ? 1 : 0);
-}
-
 double volume_of(const Matrix<double>& points, std::span<const int> corners) {
   if (corners.size() == 1) return 1;
   const auto [a, b, c] = edges_of(points, corners);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -49,7 +50,17 @@ struct Simplex {
 Simplex measure(const Mesh& mesh, std::size_t cell);
 
 /// The sign of a cell's volume with its corners in this order; 0 if it is flat, to within rounding.
-int orientation_of(const Matrix<double>& points, std::span<const int> corners);
+inline int orientation_of(const Matrix<double>& points, std::span<const int> corners) {
+  const bool is_solid = corners.size() == 4;
+  const Vector origin = point_of(points, corners[0]);
+  const Vector a = point_of(points, corners[1]) - origin;
+  const Vector b = point_of(points, corners[2]) - origin;
+  const Vector c = point_of(points, corners.back()) - origin;
+  const double determinant = is_solid ? dot(cross(a, b), c) : cross(a, b)[2];
+  const double square = std::max(std::max(dot(a, a), dot(b, b)), dot(c, c));
+  const double flat = is_solid ? 6e-14 * square * std::sqrt(square) : 2e-14 * square;
+  return static_cast<int>(determinant > flat) - static_cast<int>(determinant < -flat);
+}
 
 /// The length, area or volume of the simplex with these corners; 1 for a point.
 double volume_of(const Matrix<double>& points, std::span<const int> corners);

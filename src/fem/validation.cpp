@@ -28,9 +28,12 @@ void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
                              std::span<const std::size_t> elements) {
   const std::size_t corners = mesh.cells.columns();
   std::vector<std::uint8_t> sides_taken(adjacency.firsts.size());
+  std::vector<int> orientations(mesh.cells.rows());
+  for (std::size_t cell = 0; cell < orientations.size(); ++cell)
+    orientations[cell] = orientation_of(mesh.coordinates, mesh.cells.row(cell));
   std::map<std::size_t, int> folds;  // by cell
   for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
-    int side = orientation_of(mesh.coordinates, mesh.cells.row(cell));
+    int side = orientations[cell];
     if (side == 0) {
       throw InputError(std::format("{} is degenerate: it has no {}. Mend element {}, or mesh again",
                                    mesh.describe(cell), corners == 3 ? "area" : "volume",
@@ -38,7 +41,7 @@ void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
     }
     for (std::size_t k = 0; k < corners; ++k, side = -side) {
       const int first = adjacency.firsts[cell * corners + k];
-      const std::uint8_t bit = side > 0 ? 1 : 2;
+      const auto bit = static_cast<std::uint8_t>((3 + side) / 2);
       if ((sides_taken[first] & bit) != 0) {
         ++folds[cell];
         ++folds[first / corners];
@@ -58,10 +61,11 @@ void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
     named.push_back(std::format("element {} ({})", elements[cell], mesh.describe(cell)));
   }
   if (folds.size() > most_named) named.push_back(std::format("{} more", folds.size() - most_named));
-  throw InputError(std::format(
-      "these cells are inverted, or overlap their neighbours: {}. Mesh again, more finely there. If "
-      "two surfaces or volumes overlap, apply BooleanFragments to them",
-      listed(named)));
+  throw InputError(
+      std::format("these cells are inverted, or overlap their neighbours: {}. Mesh again, more "
+                  "finely there. If "
+                  "two surfaces or volumes overlap, apply BooleanFragments to them",
+                  listed(named)));
 }
 
 /// An exterior facet, and what a line through it meets.
@@ -133,15 +137,15 @@ struct Probe {
 
 void cast_lines(std::vector<Probe>& probes, std::size_t dimension) {
   for (std::size_t axis = 0; axis < dimension; ++axis) {
-    const auto shadow = [axis](Vector point) {
-      point[axis] = 0;
-      return point;
+    const auto shadow = [=](const Vector& point) {
+      return PointIndex::Point{point[(axis + 1) % dimension],
+                               dimension == 3 ? point[(axis + 2) % 3] : 0};
     };
     std::vector<PointIndex::Entry> lines;
     for (std::size_t i = 0; i < probes.size(); ++i) {
-      if (probes[i].axis == axis) lines.emplace_back(shadow(probes[i].origin), i);
+      if (probes[i].axis == axis) lines.push_back({shadow(probes[i].origin), i});
     }
-    const PointIndex index(lines);
+    const PointIndex index(std::move(lines));
     for (const Probe& other : probes) {
       if (other.normal[axis] == 0) continue;
       Vector low = other.points[0];
@@ -160,16 +164,23 @@ void cast_lines(std::vector<Probe>& probes, std::size_t dimension) {
 /// Such nodes remain where curved sides are meshed apart and leave gaps, or parts meet at a point.
 void add_doubled_nodes(const Mesh& mesh, std::span<const Probe> probes,
                        std::vector<Contact>& contacts) {
+  // Seen from a skew direction, so that no face of a box is one line.
+  const auto shadow = [](const Vector& point) {
+    return PointIndex::Point{point[0] + 0.31 * point[1] + 0.37 * point[2],
+                             point[1] + 0.43 * point[2]};
+  };
   std::vector<int> cell_at(mesh.coordinates.rows(), -1);
   std::vector<PointIndex::Entry> nodes;
   for (const Probe& probe : probes) {
-    for (const int node : nodes_of(probe.corners)) {
+    for (const std::size_t node : nodes_of(probe.corners)) {
       if (std::exchange(cell_at[node], probe.facet.cell) < 0)
-        nodes.emplace_back(point_of(mesh.coordinates, node), node);
+        nodes.push_back({shadow(point_of(mesh.coordinates, node)), node});
     }
   }
   const PointIndex index(nodes);
-  for (const auto& [point, node] : nodes) {
+  for (const PointIndex::Entry& entry : nodes) {
+    const std::size_t node = entry.number;
+    const Vector point = point_of(mesh.coordinates, node);
     double shortest = infinity;
     for (const int corner : mesh.cells.row(cell_at[node])) {
       if (std::cmp_not_equal(corner, node))
@@ -178,12 +189,27 @@ void add_doubled_nodes(const Mesh& mesh, std::span<const Probe> probes,
     // Far below `touching`, since a thin layer's far side may be in another cell.
     const double reach = touching / 100 * shortest;
     const Vector step{reach, reach, reach};
-    index.in_box(point - step, point + step, [&](std::size_t other) {
-      if (other == node) return;
-      const auto alone = [](std::size_t own) { return sorted_corners(std::array{narrow<int>(own)}); };
+    index.in_box(shadow(point - step), shadow(point + step), [&](std::size_t other) {
+      if (other == node || length(point_of(mesh.coordinates, other) - point) > reach) return;
+      const auto alone = [](std::size_t own) {
+        return sorted_corners(std::array{narrow<int>(own)});
+      };
       contacts.push_back({{alone(node), alone(other)}, {cell_at[node], cell_at[other]}, point});
     });
   }
+}
+
+/// As `parts_of`. Each part has a surface of its own, so with just one the cells need no visit.
+std::vector<int> parts_within(const Mesh& mesh, std::span<const Probe> surface) {
+  std::vector<std::pair<int, int>> edges;
+  for (const Probe& facet : surface) {
+    for (const int node : nodes_of(facet.corners).subspan(1))
+      edges.emplace_back(facet.corners[0], node);
+  }
+  const std::vector<int> shells = classes_of(mesh.coordinates.rows(), edges);
+  const bool is_one = std::ranges::all_of(
+      edges, [&](const auto& edge) { return shells[edge.first] == shells[edges[0].first]; });
+  return is_one ? std::vector<int>(shells.size()) : parts_of(mesh);
 }
 
 std::string between(const Mesh& mesh, const Vector& place, const std::array<int, 2>& cells) {
@@ -202,7 +228,7 @@ Validity validate(const Mesh& mesh, const Adjacency& adjacency,
   for (const Facet facet : adjacency.exterior) probes.emplace_back(mesh, facet);
   cast_lines(probes, mesh.dimension());
 
-  const std::vector<int> parts = parts_of(mesh);
+  const std::vector<int> parts = parts_within(mesh, probes);
   Validity found;
   for (int node = 0; const int part : parts) found.parts += part == node++ ? 1 : 0;
   for (const Probe& probe : probes) {

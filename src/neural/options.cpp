@@ -61,8 +61,9 @@ std::size_t Options::components(std::size_t outputs) const {
 void Options::require_range(double lowest, double highest) const {
   constexpr double rounding = 1e-6;
   if (!sigmoid || (lowest >= -rounding && highest <= 1 + rounding)) return;
-  throw InputError(std::format(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
-                               highest > 1 + rounding ? highest : lowest));
+  throw InputError(
+      std::format(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
+                  highest > 1 + rounding ? highest : lowest));
 }
 
 Options default_options(Kind kind) {

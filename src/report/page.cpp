@@ -129,7 +129,8 @@ void Page::publish(const std::filesystem::path& folder) const {
   const std::filesystem::path figures = folder / "figures";
   std::filesystem::create_directory(figures);
   for (const auto& [file, svg] : figures_) {
-    if (const std::filesystem::directory_entry there(figures / file); there.exists() && !is_ours(there))
+    if (const std::filesystem::directory_entry there(figures / file);
+        there.exists() && !is_ours(there))
       continue;
     const std::string text = signature(file) + svg;
     store::publish_text(figures / file, [&](std::ostream& out) { out << text; });

@@ -110,7 +110,8 @@ Distribution far_tail(double mean, double factor, double near, double far) {
     const double nearer = -std::expm1(-decay(std::clamp((x - near) / factor, 0.0, width))) / mass;
     return factor > 0 ? nearer : 1 - nearer;
   };
-  return with_moments({.quantile = inverse, .probability = probability, .lowest = std::min(near, far)});
+  return with_moments(
+      {.quantile = inverse, .probability = probability, .lowest = std::min(near, far)});
 }
 
 Distribution read_truncated_normal(Settings& table) {
@@ -214,11 +215,13 @@ Distribution empirical(std::vector<double> samples, std::string source) {
 std::optional<double> read_constant(Settings& table) {
   const std::string kind = table.has("kind") ? folded(table.text("kind", required)) : "";
   if (kind == "constant") return table.real("value", required, squarable);
-  if ((kind == "uniform" || kind == "log-uniform") && table.is_number("max") && table.is_number("min")) {
+  if ((kind == "uniform" || kind == "log-uniform") && table.is_number("max") &&
+      table.is_number("min")) {
     const double min = table.real("min", required, any_real);
     if (min == table.real("max", required, any_real)) return min;
   }
-  if ((kind == "normal" || kind == "log-normal") && table.is_number("std") && table.real("std", required, any_real) == 0)
+  if ((kind == "normal" || kind == "log-normal") && table.is_number("std") &&
+      table.real("std", required, any_real) == 0)
     return table.real("mean", required, squarable);
   return std::nullopt;
 }

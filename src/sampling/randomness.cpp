@@ -60,7 +60,8 @@ std::pair<double, Pair> closest_pair(const Matrix<double>& uniforms) {
   std::pair<double, Pair> closest;
   for (std::size_t i = 0; i < 2 * size; ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      if (j + size != i) closest = std::max(closest, {std::abs(products(i, j)), {j % size, i % size}});
+      if (j + size != i)
+        closest = std::max(closest, {std::abs(products(i, j)), {j % size, i % size}});
     }
   }
   return closest;
@@ -73,7 +74,8 @@ bool is_digital_net(Matrix<double> uniforms) {
   const Matrix<double> products = algebra::gram(algebra::transposed(uniforms));
   const auto is_even = [](double excess) { return std::abs(excess) <= 4; };
   const std::size_t size = uniforms.columns();
-  return 3 * static_cast<std::size_t>(std::ranges::count_if(products.values(), is_even)) > 2 * size * (size - 1);
+  return 3 * static_cast<std::size_t>(std::ranges::count_if(products.values(), is_even)) >
+         2 * size * (size - 1);
 }
 
 /// Few Sobol points in many dimensions have some pairs of coordinates that go together. So a net
@@ -82,7 +84,8 @@ std::optional<Pair> dependent_pair(const Matrix<double>& uniforms, double level)
   const std::size_t size = uniforms.columns();
   const auto [closeness, pair] = closest_pair(uniforms);
   const double spread = std::sqrt(static_cast<double>(uniforms.rows()));
-  if (closeness <= -standard_normal().quantile(level / 4 / static_cast<double>(size * size)) * spread)
+  if (closeness <=
+      -standard_normal().quantile(level / 4 / static_cast<double>(size * size)) * spread)
     return std::nullopt;
   constexpr std::uint64_t scrambles = 16;
   for (std::uint64_t k = 0; k < scrambles && (k > 0 || is_digital_net(uniforms)); ++k) {
@@ -100,7 +103,8 @@ struct Ties {
 
 Ties ties_in(const Matrix<double>& rows, Pair columns) {
   std::map<std::pair<double, double>, double> counts;
-  for (std::size_t i = 0; i < rows.rows(); ++i) ++counts[{rows(i, columns.first), rows(i, columns.second)}];
+  for (std::size_t i = 0; i < rows.rows(); ++i)
+    ++counts[{rows(i, columns.first), rows(i, columns.second)}];
   Ties ties;
   for (const auto& [values, count] : counts) {
     if (count > 1) ties = {ties.rows + count, ties.pairs + count * (count - 1) / 2};
@@ -111,7 +115,8 @@ Ties ties_in(const Matrix<double>& rows, Pair columns) {
 /// The chance that a draw rounds to this value, at as many digits as it has.
 double chance_of(double value, const Distribution& law) {
   std::array<char, 32> text{};
-  const char* const end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
+  const char* const end =
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
   const auto digits = std::count_if(text.cbegin(), std::find(text.cbegin(), end, 'e'), ::isdigit);
   const double step = std::abs(value) * std::pow(10.0, static_cast<double>(1 - digits));
   return law.probability(value + step / 2) - law.probability(value - step / 2);
@@ -131,14 +136,16 @@ std::optional<std::string> doubt_about_repeats(const Matrix<double>& rows, const
     // Correlated columns tie together more often than independent ones, hence the wide margin.
     const double by_chance = alone[j].pairs * alone[k].pairs / (count * (count - 1) / 2);
     if (10 * both.rows >= count && both.pairs > 3 + 4 * by_chance + 4 * std::sqrt(by_chance)) {
-      return std::format("{} of the {} rows repeat another's `{}` and `{}`, as in Saltelli's design",
-                         both.rows, count, inputs.names()[j], inputs.names()[k]);
+      return std::format(
+          "{} of the {} rows repeat another's `{}` and `{}`, as in Saltelli's design", both.rows,
+          count, inputs.names()[j], inputs.names()[k]);
     }
   }
   for (std::size_t j = 0; j < size; ++j) {
     if (2 * alone[j].rows < count) continue;
     double by_chance = 0;
-    for (const double value : rows.column(j)) by_chance += (count - 1) / 2 * chance_of(value, inputs.laws()[j]);
+    for (const double value : rows.column(j))
+      by_chance += (count - 1) / 2 * chance_of(value, inputs.laws()[j]);
     if (alone[j].pairs > 3 + 10 * by_chance) {
       return std::format("{} of the {} rows repeat another's `{}`, as in Saltelli's design",
                          alone[j].rows, count, inputs.names()[j]);

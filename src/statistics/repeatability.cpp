@@ -17,7 +17,8 @@ double largest_size(std::span<const double> values) {
 
 }  // namespace
 
-Repeatability::Repeatability(const Matrix<double>& solves, bool is_field, std::optional<double> noise)
+Repeatability::Repeatability(const Matrix<double>& solves, bool is_field,
+                             std::optional<double> noise)
     : is_stated_(noise.has_value()), repeats_(solves.columns()) {
   // Far below any half-width, and above what the order of a parallel sum can change.
   constexpr double of_range = 1e-6;
@@ -33,7 +34,8 @@ Repeatability::Repeatability(const Matrix<double>& solves, bool is_field, std::o
 }
 
 void Repeatability::allow(std::span<const double> differences) {
-  if (!is_stated_) std::ranges::transform(allowed_, differences, allowed_.begin(), std::ranges::max);
+  if (!is_stated_)
+    std::ranges::transform(allowed_, differences, allowed_.begin(), std::ranges::max);
 }
 
 /// In standard deviations of the noise. It wrongs one unchanged solver in 10,000.
@@ -44,16 +46,19 @@ double Repeatability::limit() const {
          std::sqrt(1 + 1.0 / most_repeats);
 }
 
-Repeatability::Finding Repeatability::add(std::span<const double> saved, std::span<const double> repeat) {
+Repeatability::Finding Repeatability::add(std::span<const double> saved,
+                                          std::span<const double> repeat) {
   repeats_.add(repeat);
-  const std::vector<double> noise = repeats() > 1 ? repeats_.standard_deviation() : std::vector<double>(saved.size());
+  const std::vector<double> noise =
+      repeats() > 1 ? repeats_.standard_deviation() : std::vector<double>(saved.size());
   const double deviations = limit();
   bool is_noisy = false;
   Finding found{Verdict::same, 0};
   double worst = 1;
   for (std::size_t j = 0; j < saved.size(); ++j) {
     is_noisy |= noise[j] > rounding_[j];
-    const double excess = std::abs(saved[j] - repeats_.mean()[j]) / (allowed_[j] + deviations * noise[j]);
+    const double excess =
+        std::abs(saved[j] - repeats_.mean()[j]) / (allowed_[j] + deviations * noise[j]);
     if (excess > worst) std::tie(worst, found) = std::pair(excess, Finding{Verdict::changed, j});
   }
   const bool needs_more = repeats() == 1 ? !is_stated_ : is_noisy && repeats() < most_repeats;

@@ -24,8 +24,8 @@ class Repeatability {
     std::size_t output;
   };
 
-  /// A few saved solves give each output's scale. The nodes of a field share one for their rounding.
-  /// `noise` is the share of an output's size by which two solves may differ.
+  /// A few saved solves give each output's scale. The nodes of a field share one for their
+  /// rounding. `noise` is the share of an output's size by which two solves may differ.
   Repeatability(const Matrix<double>& solves, bool is_field, std::optional<double> noise);
 
   /// Takes in what `allowance` gave in an earlier run.

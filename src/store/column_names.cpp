@@ -68,7 +68,8 @@ std::vector<std::vector<std::size_t>> match_columns(std::span<const std::string>
       if (!found[j].empty()) continue;
       const std::string name = forms_of(wanted[j]).front();
       for (const Form& form : forms[folded(name)]) {
-        if (form.fit(name, spellings[folded(wanted[j])] > 1) == fit && !taken[form.column]) found[j].push_back(form.column);
+        if (form.fit(name, spellings[folded(wanted[j])] > 1) == fit && !taken[form.column])
+          found[j].push_back(form.column);
       }
       for (const std::size_t column : found[j]) taken[column] = true;
     }

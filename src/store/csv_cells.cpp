@@ -28,7 +28,9 @@ std::pair<Layout, bool> layout_of_row(std::string_view row) {
     Splitter splitter(row, separator);
     if (!splitter.next(cells) || splitter.width_with_empty_cells() == 1) continue;
     const auto numbers = static_cast<std::size_t>(std::ranges::count_if(cells, is_number));
-    const auto has_no_other_comma = [](auto cell) { return is_number(cell) || cell.find(',') == cell.npos; };
+    const auto has_no_other_comma = [](auto cell) {
+      return is_number(cell) || cell.find(',') == cell.npos;
+    };
     const bool is_better =
         (numbers > most && (separator != ' ' || numbers * among > most * cells.size())) ||
         (best.separator == ',' && std::ranges::all_of(cells, has_no_other_comma));
@@ -68,11 +70,14 @@ Layout layout_of(std::string_view text, const std::string& file) {
     bytes += has_numbers ? rows.text().size() : 0;
     if (bytes > most_bytes && row > 8) break;
   }
-  by_separator[no_separator][1] = 0;  // It loses a tie, since a row may be cut short.
+  // Rows of one cell lose a tie, since a row may be cut short.
+  if (by_separator.contains(no_separator)) by_separator[no_separator][1] = 0;
   if (by_width.empty()) return {};
   const auto votes = [](const auto& entry) { return entry.second; };
   const char separator = std::ranges::max_element(by_separator, {}, votes)->first;
-  const auto own_votes = [&](const auto& entry) { return std::pair(entry.first.first == separator, entry.second); };
+  const auto own_votes = [&](const auto& entry) {
+    return std::pair(entry.first.first == separator, entry.second);
+  };
   const std::size_t width = std::ranges::max_element(by_width, {}, own_votes)->first.second;
   const bool mixes_blanks = separator == '\t' && numbers_with_blanks.contains(width);
   return {mixes_blanks ? ' ' : separator, width};
@@ -107,7 +112,8 @@ bool Splitter::next(Cells& cells) {
 }
 
 bool Splitter::separates(char letter) const {
-  return separator_ == ' ' ? letter == ' ' || letter == '\t' : letter == separator_ && letter != '\n';
+  return separator_ == ' ' ? letter == ' ' || letter == '\t'
+                           : letter == separator_ && letter != '\n';
 }
 
 bool Splitter::ends_cell(char letter) const {
@@ -172,10 +178,11 @@ double number_in(std::string_view cell, std::optional<char> mark, char separator
   if (const std::optional<double> number = read_number(cell, mark.value_or('.'))) {
     if (mark || cell.find_first_of(separator == ';' ? ".," : ",") == std::string_view::npos)
       return *number;
-    refuse(*file, line,
-           std::format("`{}` may have decimals or grouped thousands; add a fourth decimal, or leave "
-                       "the grouping out",
-                       cell));
+    refuse(
+        *file, line,
+        std::format("`{}` may have decimals or grouped thousands; add a fourth decimal, or leave "
+                    "the grouping out",
+                    cell));
   }
   if (cell.empty()) refuse(*file, line, std::format("{} is empty", name));
   if (mark && is_number(cell)) {

@@ -48,8 +48,8 @@ Names names_in(std::string_view row, char separator, std::size_t width) {
   return names;
 }
 
-/// A header may have another separator than its rows. NumPy writes any text after its `#`, and names
-/// with blanks between them often head numbers with tabs. The rows' own comes last.
+/// A header may have another separator than its rows. NumPy writes any text after its `#`, and
+/// names with blanks between them often head numbers with tabs. The rows' own comes last.
 std::vector<Names> readings_of(std::string_view row, const Layout& layout) {
   std::vector<Names> readings;
   for (const char other : separators) {
@@ -119,9 +119,9 @@ Header find_header(std::string_view text, const std::string& file,
     require_utf8(likeliest, file);
     throw InputError(std::format(
         "{}: no header row names the columns {}{}", file, listed(abridged(wanted)),
-        likeliest.empty()
-            ? ""
-            : "; one has " + listed(abridged(names_in(likeliest, layout.separator, layout.width)))));
+        likeliest.empty() ? ""
+                          : "; one has " + listed(abridged(names_in(likeliest, layout.separator,
+                                                                    layout.width)))));
   }
   align(header, layout);
   return header;

@@ -34,9 +34,11 @@ struct Row {
 /// As in `1.5 m` or `<0.1`, but not in `m2`, `s^-1` or `1/s`.
 bool holds_a_number(std::string_view cell) {
   for (std::size_t i = 0; i < cell.size(); ++i) {
-    if (std::isdigit(static_cast<unsigned char>(cell[i])) == 0 || cell.substr(i).starts_with("1/")) continue;
+    if (std::isdigit(static_cast<unsigned char>(cell[i])) == 0 || cell.substr(i).starts_with("1/"))
+      continue;
     const std::size_t before = cell.substr(0, i).find_last_not_of("0123456789^*-");
-    if (before == std::string::npos || std::isalpha(static_cast<unsigned char>(cell[before])) == 0) return true;
+    if (before == std::string::npos || std::isalpha(static_cast<unsigned char>(cell[before])) == 0)
+      return true;
   }
   return false;
 }
@@ -56,11 +58,11 @@ RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
   if (label->find_first_of("#%") == 0) return marked;
   if (!labels(label - cells.begin())) return data;
   static const std::map<std::string, RowKind> kinds{
-      {"total", total},     {"totals", total},    {"grand total", total}, {"sum", total},
-      {"mean", summary},    {"average", summary}, {"avg", summary},       {"median", summary},
-      {"std", summary},     {"stdev", summary},   {"std dev", summary},   {"sd", summary},
-      {"min", summary},     {"max", summary},     {"minimum", summary},   {"maximum", summary},
-      {"count", summary},   {"variance", summary}};
+      {"total", total},   {"totals", total},    {"grand total", total}, {"sum", total},
+      {"mean", summary},  {"average", summary}, {"avg", summary},       {"median", summary},
+      {"std", summary},   {"stdev", summary},   {"std dev", summary},   {"sd", summary},
+      {"min", summary},   {"max", summary},     {"minimum", summary},   {"maximum", summary},
+      {"count", summary}, {"variance", summary}};
   const auto found = kinds.find(folded(label->substr(0, label->find(':'))));
   return found == kinds.end() ? data : found->second;
 }
@@ -97,7 +99,8 @@ void TextTable::choose_rows() {
     if (kind == comment) continue;
     // In a lone column, such a row is a sample that went wrong.
     if (kind == remark && columns_.size() == 1) kind = words;
-    if (kind != ruler || cells.size() > 1 || columns_.size() == 1) all.push_back({rows.line(), kind});
+    if (kind != ruler || cells.size() > 1 || columns_.size() == 1)
+      all.push_back({rows.line(), kind});
   }
 
   std::map<std::string, std::vector<std::string>> passed_over;  // lines, by the reason
@@ -124,7 +127,7 @@ void TextTable::choose_rows() {
            "by its label, this row sums up the others; delete it, or give it another label");
   }
   for (const Row& row : std::span(first, end)) {
-    row.kind == marked && samples > 0 ? pass_over(row, "comments") : lines_.push_back(row.line);
+    row.kind == marked&& samples > 0 ? pass_over(row, "comments") : lines_.push_back(row.line);
   }
   for (const auto& [reason, lines] : passed_over) {
     notes_.push_back(std::format("{}: these lines are taken for {}, and left out: {}.", file_,

@@ -116,10 +116,10 @@ void remove_partials(const std::filesystem::path& path) {
     if (!name.starts_with(prefix)) continue;
     const char* host = std::from_chars(&name[prefix.size()], &name[name.size()], writer).ptr;
     if (writer <= 0 || *host != '@') continue;
-    const bool is_dead =
-        host + 1 == host_name()
-            ? ::kill(writer, 0) != 0 && errno == ESRCH
-            : last_write_time(each, ignored) < fs::file_time_type::clock::now() - std::chrono::hours(24);
+    const bool is_dead = host + 1 == host_name()
+                             ? ::kill(writer, 0) != 0 && errno == ESRCH
+                             : last_write_time(each, ignored) <
+                                   fs::file_time_type::clock::now() - std::chrono::hours(24);
     if (is_dead) remove(each, ignored);
   }
 }

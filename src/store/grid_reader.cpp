@@ -142,7 +142,8 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
   Matrix<double> grid(rows.size(), width - skipped);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = skipped; j < width; ++j)
-      grid(i, j - skipped) = number_in(rows[i].cells[j], mark, separator, {&file, rows[i].line, names[j]});
+      grid(i, j - skipped) =
+          number_in(rows[i].cells[j], mark, separator, {&file, rows[i].line, names[j]});
   }
   return grid;
 }

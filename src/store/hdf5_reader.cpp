@@ -47,8 +47,10 @@ auto Hdf5Reader::guarded(const Read& read) const {
 }
 
 Hdf5Reader::Hdf5Reader(std::filesystem::path path)
-    : path_(std::move(path)),
-      file_(guarded([&] { return std::make_unique<HighFive::File>(path_.string(), HighFive::File::ReadOnly, without_locks()); })) {}
+    : path_(std::move(path)), file_(guarded([&] {
+        return std::make_unique<HighFive::File>(path_.string(), HighFive::File::ReadOnly,
+                                                without_locks());
+      })) {}
 
 Hdf5Reader::~Hdf5Reader() = default;
 

@@ -53,7 +53,8 @@ std::optional<double> read_plain_number(std::string_view number) {
   const std::string_view mantissa(number.begin(), stop);
   const std::string_view rest(stop, number.end());
   if (error == std::errc::invalid_argument) return std::nullopt;
-  if (rest.empty()) return error == std::errc{} ? value : std::strtod(std::string(number).c_str(), nullptr);
+  if (rest.empty())
+    return error == std::errc{} ? value : std::strtod(std::string(number).c_str(), nullptr);
 
   // Fortran writes 1.5D+00, and has no room for the letter in 0.25-103.
   const bool has_letter = rest.find_first_of("dDqQ") == 0;

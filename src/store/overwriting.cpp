@@ -27,7 +27,8 @@ void require_not_a_result(const fs::path& out) {
   std::error_code absent;
   const fs::path real = canonical(out, absent);
   const fs::path folder = real.parent_path();
-  if (absent || !(exists(folder / "summary.json", absent) || exists(folder / "journal.ensgen", absent)) ||
+  if (absent ||
+      !(exists(folder / "summary.json", absent) || exists(folder / "journal.ensgen", absent)) ||
       std::ranges::count(results_in(folder), real) == 0) {
     return;
   }

@@ -54,10 +54,9 @@ void name_outputs(Snapshots& found, const Names& stored, const SnapshotSource& s
 /// The columns that hold numbers and are neither parameters nor labels. It notes the others.
 std::vector<std::size_t> output_columns(const TextTable& table, const SnapshotSource& source,
                                         Names& notes) {
-  static const std::set<std::string> labels{"",       "id",        "index",     "row",
-                                            "run",    "case",      "no.",       "sample",
-                                            "eval-id", "run-id",   "sample-id", "interface",
-                                            "unnamed: 0"};
+  static const std::set<std::string> labels{
+      "",       "id",      "index",  "row",       "run",       "case",      "no.",
+      "sample", "eval-id", "run-id", "sample-id", "interface", "unnamed: 0"};
   std::set<std::size_t> inputs(table.wanted().begin(), table.wanted().end());
   for (const auto& columns : match_columns(source.constants, table.names()))
     inputs.insert(columns.begin(), columns.end());
@@ -70,14 +69,15 @@ std::vector<std::size_t> output_columns(const TextTable& table, const SnapshotSo
     if (table.has_numbers(j) && !labels.contains(stem_of(name))) {
       outputs.push_back(j);
     } else if (!name.empty() || table.has_numbers(j)) {
-      left_out.push_back(std::format("{} ({})",
-                                     name.empty() ? std::format("column {}", j + 1) : '`' + name + '`',
-                                     table.has_numbers(j) ? "a label" : "no plain numbers"));
+      left_out.push_back(
+          std::format("{} ({})", name.empty() ? std::format("column {}", j + 1) : '`' + name + '`',
+                      table.has_numbers(j) ? "a label" : "no plain numbers"));
     }
   }
   if (!left_out.empty()) {
-    notes.push_back(std::format("{}: these columns are left out: {}. `problem.outputs` chooses others.",
-                                source.file.string(), listed(left_out)));
+    notes.push_back(
+        std::format("{}: these columns are left out: {}. `problem.outputs` chooses others.",
+                    source.file.string(), listed(left_out)));
   }
   return outputs;
 }
@@ -110,13 +110,16 @@ Snapshots from_ensemble(std::string_view text, const SnapshotSource& source) {
   try {
     header = find_header(text, source.file, Names{"u1"}).names;
   } catch (const InputError& error) {
-    throw InputError(std::format(
-        "{}. For a row for each sample, name its `[[parameter]]` columns or `problem.outputs`, and no "
-        "`problem.parameters_file`",
-        error.what()));
+    throw InputError(
+        std::format("{}. For a row for each sample, name its `[[parameter]]` columns or "
+                    "`problem.outputs`, and no "
+                    "`problem.parameters_file`",
+                    error.what()));
   }
   Names places{"x", "y", "z"};
-  std::erase_if(places, [&](const std::string& axis) { return match_columns({&axis, 1}, header)[0].empty(); });
+  std::erase_if(places, [&](const std::string& axis) {
+    return match_columns({&axis, 1}, header)[0].empty();
+  });
   const bool has_axes = !places.empty();
   if (!has_axes) places = {"output"};
   const TextTable table(text, source.file, places);
@@ -178,7 +181,9 @@ Snapshots read_snapshots(const SnapshotSource& source) {
   const std::string file = source.file.string();
   const bool apart = !source.parameters_file.empty();
   const bool is_table = !apart && !(source.parameters.empty() && source.outputs.empty());
-  const auto from_csv = [&] { return (is_table ? from_table : from_ensemble)(read_text(file), source); };
+  const auto from_csv = [&] {
+    return (is_table ? from_table : from_ensemble)(read_text(file), source);
+  };
   Snapshots found = is_hdf5_name(file) ? from_hdf5(source) : from_csv();
   if (apart) {
     const std::string text = read_text(source.parameters_file);
@@ -190,7 +195,8 @@ Snapshots read_snapshots(const SnapshotSource& source) {
   for (const std::string& name : found.places.names) require_utf8(name, file);
   const Matrix<double>& places = found.places.coordinates;
   if (found.solutions.columns() == 0)
-    throw InputError(std::format("{} has no outputs beside its parameters. {}", file, listed(found.notes)));
+    throw InputError(
+        std::format("{} has no outputs beside its parameters. {}", file, listed(found.notes)));
   if (found.parameters.rows() != found.solutions.rows()) {
     throw InputError(std::format("{} has outputs for {} samples, but there are parameters for {}",
                                  file, found.solutions.rows(), found.parameters.rows()));

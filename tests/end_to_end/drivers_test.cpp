@@ -22,7 +22,9 @@ class Drivers : public Workspace {
     scratch.write("driver.sh", "home=$(dirname \"$0\")\n" + script);
   }
 
-  Outcome solve(const Words& settings = {}) const { return run(solve_command("a,b,c\n1,2,3\n", settings)); }
+  Outcome solve(const Words& settings = {}) const {
+    return run(solve_command("a,b,c\n1,2,3\n", settings));
+  }
 };
 
 TEST_F(Drivers, GradientsAndHessiansArePassedOver) {
@@ -37,7 +39,8 @@ TEST_F(Drivers, TemplatesMayHaveWildcards) {
   std::filesystem::create_directories(scratch / "dir/sub");
   scratch.write("dir/one", "1 ");
   scratch.write("dir/sub/two", "2 ");
-  std::filesystem::permissions(scratch.write("dir/run", "cat one sub/two >$2"), std::filesystem::perms::owner_all);
+  std::filesystem::permissions(scratch.write("dir/run", "cat one sub/two >$2"),
+                               std::filesystem::perms::owner_all);
   write_case("kind = 'command'\ncommand = 'run'\noutputs = ['p', 'q']\ntemplates = ['dir/*']");
   expect_success(solve());
   EXPECT_EQ(text("u.csv"), "output,u1\np,1\nq,2\n");
@@ -46,22 +49,26 @@ TEST_F(Drivers, TemplatesMayHaveWildcards) {
 }
 
 TEST_F(Drivers, ParametersMayBeConstantOrDifferOnlyInCase) {
-  write_driver("outputs = ['y']", R"(cp $1 "$home/seen"; awk '{ v[$2] = $1 } END { print v["n"] * v["T"] - v["t"] + v["g"] }' $1 >$2)");
+  write_driver(
+      "outputs = ['y']",
+      R"(cp $1 "$home/seen"; awk '{ v[$2] = $1 } END { print v["n"] * v["T"] - v["t"] + v["g"] }' $1 >$2)");
   const Words parameters{
       "parameter=[{name='n',value=10},{name='T',distribution={kind='uniform',min=0,max=1}},"
       "{name='mat',value='steel'},{name='t',distribution={kind='uniform',min=0,max=4}},"
       "{name='g',distribution={kind='uniform',min=0.5,max=0.5}}]"};
   expect_success(run(command("estimate", parameters), 2));
   EXPECT_NEAR(mean_of("y"), 3.5, 1e-3);
-  EXPECT_THAT(text("seen"), ::testing::ContainsRegex(" 5 variables\n +10 n\n.* T\n +steel mat\n.* t\n +5.0+e-01 g\n"));
+  EXPECT_THAT(text("seen"), ::testing::ContainsRegex(
+                                " 5 variables\n +10 n\n.* T\n +steel mat\n.* t\n +5.0+e-01 g\n"));
   expect_success(run(solve_command("t,T,n\n1,2,10\n", parameters)));
   EXPECT_EQ(text("u.csv"), "output,u1\ny,19.5\n");
   expect_refusal(run(solve_command("t,T,n\n1,2,11\n", parameters)), "holds constant");
 }
 
 TEST_F(Drivers, TheFilesMayHaveOtherNamesAndApreprosFormat) {
-  write_driver("outputs = 1\nparameters_format = 'aprepro'\nparameters_file = 'in'\nresults_file = 'out'",
-               R"(awk '$2 == "b" { print $4 }' in >out)");
+  write_driver(
+      "outputs = 1\nparameters_format = 'aprepro'\nparameters_file = 'in'\nresults_file = 'out'",
+      R"(awk '$2 == "b" { print $4 }' in >out)");
   expect_success(solve());
   EXPECT_EQ(text("u.csv"), "output,u1\nresponse_fn_1,2\n");
 }
@@ -73,12 +80,20 @@ sh -c 'ls /proc/$$/fd; exec grep -E "^SigBlk" /proc/self/status' >"$home/state"
 env -u OMP_NUM_THREADS nproc >"$home/cores")");
   cpu_set_t cores;
   sched_getaffinity(0, sizeof cores, &cores);
-  const Words wrapper{"env", "-u", "MKL_CBWR", "OMPI_MCA_btl=self,sm", "OMPI_MCA_theirs=1", "SLURM_PROCID=0",
-                      "sh",  "-c", "exec \"$@\" 7</dev/null", "-"};
+  const Words wrapper{"env",
+                      "-u",
+                      "MKL_CBWR",
+                      "OMPI_MCA_btl=self,sm",
+                      "OMPI_MCA_theirs=1",
+                      "SLURM_PROCID=0",
+                      "sh",
+                      "-c",
+                      "exec \"$@\" 7</dev/null",
+                      "-"};
   for (const int ranks : {0, 1}) {
     expect_success(run(solve_command("a,b,c\n1,2,3\n"), ranks, wrapper));
-    for (const char* name : {"OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_num_procs", "OMPI_COMM", "PMIX_",
-                             "OPAL_USER", "MKL_CBWR", "SLURM_PROCID", "ENSGEN_OWN"}) {
+    for (const char* name : {"OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_num_procs", "OMPI_COMM",
+                             "PMIX_", "OPAL_USER", "MKL_CBWR", "SLURM_PROCID", "ENSGEN_OWN"}) {
       EXPECT_THAT(text("variables"), Not(HasSubstr(name)));
     }
     EXPECT_THAT(text("variables"), HasSubstr("OMPI_MCA_theirs=1"));
@@ -94,7 +109,8 @@ TEST_F(Drivers, OnlyTheSlowInputsOfABusyServerFail) {
     if (a > 0.9) std::this_thread::sleep_for(1200ms);
     return nlohmann::json{{"output", {{a}, {1}}}}.dump();
   });
-  write_case(std::format("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4\nretries = 0", server.url()));
+  write_case(
+      std::format("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4\nretries = 0", server.url()));
   std::string rows = "a,b,c\n";
   for (int i = 0; i < 12; ++i) rows += std::format("{},0,0\n", i == 0 || i == 7 ? 1 : 0.01 * i);
   for (const int ranks : {0, 2}) {
@@ -107,7 +123,8 @@ TEST_F(Drivers, OnlyTheSlowInputsOfABusyServerFail) {
 }
 
 TEST_F(Drivers, QuestionsAboutTheModelMayWaitInAQueue) {
-  const UmbridgeServer server([](const std::string&) { return R"({"output": [[1], [2]]})"; }, 600ms);
+  const UmbridgeServer server([](const std::string&) { return R"({"output": [[1], [2]]})"; },
+                              600ms);
   write_case(std::format("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4", server.url()));
   expect_success(solve());
 }

@@ -259,8 +259,8 @@ TEST_F(External, AServerThatFailsHandsItsSolvesToTheNext) {
   EXPECT_THAT(read_csv(scratch / "run/statistics.csv", {"mean"}).values(),
               Pointwise(DoubleNear(1e-3), {10.5, 0.5}));
 
-  const Outcome failed =
-      run(command("estimate", {"estimate.solves=72", "problem.same_model=true", "problem.url=" + bad.url()}));
+  const Outcome failed = run(command(
+      "estimate", {"estimate.solves=72", "problem.same_model=true", "problem.url=" + bad.url()}));
   EXPECT_EQ(failed.status, 1);
   EXPECT_THAT(text("run/failed/estimate-sobol-64/reply.txt"), HasSubstr("nan"));
   expect_refusal(run(command("estimate", {"problem.model=other"})), "problem.model");

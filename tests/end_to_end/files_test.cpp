@@ -33,7 +33,8 @@ TEST_F(Files, NoOutputReplacesAnInputByAnyPath) {
   expect_success(estimate_afresh());
   fs::create_directory_symlink(".", scratch / "here");
   fs::create_hard_link(scratch / "k.csv", scratch / "hard.csv");
-  for (const char* out : {"k.csv", "here/k.csv", "run/../k.csv", "hard.csv", "run/statistics.csv"}) {
+  for (const char* out :
+       {"k.csv", "here/k.csv", "run/../k.csv", "hard.csv", "run/statistics.csv"}) {
     expect_refusal(run(generate(out)), "would overwrite");
     Words solve = solve_command("default,u_left\n1,1\n");
     solve[3] = scratch / out;
@@ -92,14 +93,16 @@ TEST_F(Files, TheScriptsKeepAFolderForEachEnvironmentAndTouchNoOther) {
   EXPECT_NE(script("0", "echo $home").out, script("1", "echo $home").out);
   fs::create_directory(scratch / "env");
   scratch.write("env/mine", "");
-  EXPECT_THAT(script("0", "conda_client() { echo false; }; install_environment env $environment").out,
-              HasSubstr("not made by these scripts"));
+  EXPECT_THAT(
+      script("0", "conda_client() { echo false; }; install_environment env $environment").out,
+      HasSubstr("not made by these scripts"));
   EXPECT_TRUE(fs::exists(scratch / "env/mine"));
 }
 
 TEST_F(Files, AFileSystemWithoutLocksServes) {
   for (const char* error : {"FLOCK_ERRNO=37", "FLOCK_ERRNO=524"}) {
-    const Words preloaded{"env", error, "LD_PRELOAD=" ENSGEN_NO_FLOCK, "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"};
+    const Words preloaded{"env", error, "LD_PRELOAD=" ENSGEN_NO_FLOCK,
+                          "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"};
     expect_success(run(command("estimate"), 0, preloaded));
     expect_success(run(generate("g.h5"), 0, preloaded));
     EXPECT_TRUE(fs::remove(scratch / "run/report.html"));
@@ -108,7 +111,8 @@ TEST_F(Files, AFileSystemWithoutLocksServes) {
 
 TEST_F(Files, AResultThatCannotBePrintedIsAnError) {
   const std::string grid = scratch.write("grid.csv", "0.5,0.5\n");
-  EXPECT_EQ(run({"w1", grid, grid, "--json"}, 0, {"sh", "-c", "exec \"$@\" >/dev/full", "-"}).status, 1);
+  EXPECT_EQ(
+      run({"w1", grid, grid, "--json"}, 0, {"sh", "-c", "exec \"$@\" >/dev/full", "-"}).status, 1);
 }
 
 TEST_F(Files, EachSobolFieldIsADatasetOfItsOwn) {
@@ -121,15 +125,17 @@ TEST_F(Files, EachSobolFieldIsADatasetOfItsOwn) {
 }
 
 TEST_F(Files, CheckForeseesThatASigmoidCannotReachTheSolutions) {
-  EXPECT_THAT(run(with({"check", scratch / "case.toml"}, {"generator.beta-vae.output=sigmoid"})).out,
-              HasSubstr("study     would be refused: `output = \"sigmoid\"`"));
+  EXPECT_THAT(
+      run(with({"check", scratch / "case.toml"}, {"generator.beta-vae.output=sigmoid"})).out,
+      HasSubstr("study     would be refused: `output = \"sigmoid\"`"));
 }
 
 TEST_F(Files, TenMillionOutputsAreRefusedWithoutMemoryForTheirNames) {
   write_case("kind = 'command'\ncommand = 'true'\noutputs = 10000000");
   const Words settings{"estimate.solves=100000"};
-  expect_refusal(run(command("estimate", settings), 0, {"sh", "-c", "ulimit -v 1500000; exec \"$@\"", "-"}),
-                 "of memory, but there is only");
+  expect_refusal(
+      run(command("estimate", settings), 0, {"sh", "-c", "ulimit -v 1500000; exec \"$@\"", "-"}),
+      "of memory, but there is only");
 }
 
 TEST_F(Files, TooManyThreadsAreRemarkedOn) {
@@ -142,7 +148,8 @@ TEST_F(Files, RunningOutOfMemoryIsSaidInWords) {
   write_case(R"(kind = 'command'
 command = ['sh', '-c', 'truncate -s 3G $1']
 outputs = 1)");
-  const Outcome outcome = run(command("estimate"), 0, {"sh", "-c", "ulimit -v 2500000; exec \"$@\"", "-"});
+  const Outcome outcome =
+      run(command("estimate"), 0, {"sh", "-c", "ulimit -v 2500000; exec \"$@\"", "-"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.error, HasSubstr("out of memory"));
 }

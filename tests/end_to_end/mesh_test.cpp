@@ -64,8 +64,9 @@ quantities.q = {{ kind = "flux", boundary = "out" }})",
 };
 
 TEST_F(Meshes, LayersInSeriesAreExactInEveryFormat) {
-  for (const char* mesh : {"triangles-2.2.msh", "quadrilaterals-4.1.msh",
-                           "tetrahedra-4.1-binary.msh", "prisms-2.2-binary.msh", "serendipity-4.1-binary.msh", "partitioned-4.1.msh"}) {
+  for (const char* mesh :
+       {"triangles-2.2.msh", "quadrilaterals-4.1.msh", "tetrahedra-4.1-binary.msh",
+        "prisms-2.2-binary.msh", "serendipity-4.1-binary.msh", "partitioned-4.1.msh"}) {
     SCOPED_TRACE(mesh);
     use(mesh);
     expect_success(solve("fault zone\n4\n"));
@@ -151,9 +152,10 @@ TEST_F(Meshes, MistakesAreNamed) {
 
 TEST_F(Meshes, AReversedCurveIsPartOfItsGroup) {
   expect_success(estimate_on("negative-tags.msh",
-                             {"problem.dirichlet={wall=0}", "problem.source=1", "problem.coefficient={default=1}",
-                              "estimate.quantities={}"}));
-  EXPECT_NEAR(std::ranges::max(read_csv(scratch / "run/statistics.csv", {"mean"}).column(0)), 0.0736, 1e-4);
+                             {"problem.dirichlet={wall=0}", "problem.source=1",
+                              "problem.coefficient={default=1}", "estimate.quantities={}"}));
+  EXPECT_NEAR(std::ranges::max(read_csv(scratch / "run/statistics.csv", {"mean"}).column(0)),
+              0.0736, 1e-4);
 }
 
 TEST_F(Meshes, PartsThatShareNoNodesAreRefusedUnlessACrackIsMeant) {
@@ -179,8 +181,9 @@ TEST_F(Meshes, ANodeThatNoCellUsesMattersOnlyIfTheCaseNamesIt) {
 }
 
 TEST_F(Meshes, APointAndALineInASolidAreBoundaries) {
-  const Words well{"problem.dirichlet={in=1,well=0}", "problem.coefficient={default=1}",
-                   "estimate.quantities={q={kind='flux',boundary='well'},in={kind='flux',boundary='in'}}"};
+  const Words well{
+      "problem.dirichlet={in=1,well=0}", "problem.coefficient={default=1}",
+      "estimate.quantities={q={kind='flux',boundary='well'},in={kind='flux',boundary='in'}}"};
   for (const char* mesh : {"point.msh", "line3d.msh"}) {
     expect_success(estimate_on(mesh, well));
     EXPECT_GT(mean_of("q"), 0.1);
@@ -194,7 +197,8 @@ TEST_F(Meshes, PeriodicSidesAreJoined) {
   Drawing ring;
   ring.add_box("a", {0, 0, 0}, {1, 1, 0}, {4, 1}, true, true);
   ring.add_box("b", {1, 0, 0}, {2, 1, 0}, {4, 1}, true, true);
-  for (const double y : {0, 1}) ring.images.emplace_back(ring.node({0, y, 0}), ring.node({2, y, 0}));
+  for (const double y : {0, 1})
+    ring.images.emplace_back(ring.node({0, y, 0}), ring.node({2, y, 0}));
   scratch.write("part.msh", gmsh_file(ring));
   Words settings{"problem.dirichlet={a-right=0}", "problem.coefficient={default=1}",
                  "problem.source={b={kind='uniform',min=0,max=8}}", "estimate.solves=16",

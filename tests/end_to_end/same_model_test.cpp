@@ -66,8 +66,9 @@ TEST_F(SameModel, AChangeThatTheUserAcceptsCostsNoSolveAndStaysOnRecord) {
   EXPECT_EQ(calls(), 24);
   const Outcome later = estimate({"estimate.solves=32"});
   expect_success(later);
-  for (const std::string& output : {later.out, text("run/summary.json"), text("run/report.html"),
-                                    store::Hdf5Reader(scratch / "run/results.h5").texts("notes").at(0)}) {
+  for (const std::string& output :
+       {later.out, text("run/summary.json"), text("run/report.html"),
+        store::Hdf5Reader(scratch / "run/results.h5").texts("notes").at(0)}) {
     EXPECT_THAT(output, HasSubstr("The first 16 solves were kept unchecked"));
   }
 }
@@ -131,23 +132,38 @@ TEST_F(SameModel, AServerThatNowHasAnotherModelIsRefused) {
   expect_refusal(estimate({"estimate.solves=32"}), "for `output_1`");
 }
 
+TEST_F(SameModel, AChangedClassIsRefused) {
+  write_case("kind = 'linked'");
+  const auto with_scale = [&](const char* scale) {
+    return run(command("estimate"), 0,
+               {"env", scale, "sh", "-c", "shift; exec \"$0\" \"$@\"", ENSGEN_SCALED});
+  };
+  expect_success(with_scale("SCALE=1"));
+  expect_success(with_scale("SCALE=1"));
+  expect_refusal(with_scale("SCALE=2"), "the model has changed");
+}
+
 TEST_F(SameModel, PetscsRcFilesAreNotRead) {
   write_equation();
   expect_success(estimate());
   const std::string exact = text("run/quantities.csv");
   std::filesystem::remove_all(scratch / "run");
-  for (const char* name : {".petscrc", "petscrc"}) scratch.write(name, "-pc_type jacobi\n-ksp_rtol 0.1\n");
-  expect_success(run(command("estimate"), 0, {"env", "-C", scratch / ".", "HOME=" + scratch / "."}));
+  for (const char* name : {".petscrc", "petscrc"})
+    scratch.write(name, "-pc_type jacobi\n-ksp_rtol 0.1\n");
+  expect_success(
+      run(command("estimate"), 0, {"env", "-C", scratch / ".", "HOME=" + scratch / "."}));
   EXPECT_EQ(text("run/quantities.csv"), exact);
 }
 
 TEST_F(SameModel, AnOptionsFileCountsByWhatItHolds) {
   write_equation();
   Words words = command("estimate");
-  words.insert(words.end(), {"-options_file", scratch.write("options", "-ksp_rtol 1e-12\n-pc_type jacobi\n")});
+  words.insert(words.end(),
+               {"-options_file", scratch.write("options", "-ksp_rtol 1e-12\n-pc_type jacobi\n")});
   expect_success(run(words, 2));
   EXPECT_THAT(text("run/report.html"), HasSubstr("-ksp_rtol 1e-12"));
-  expect_success(run(command("estimate"), 0, {"env", "PETSC_OPTIONS=-pc_type jacobi -ksp_rtol 1e-12"}));
+  expect_success(
+      run(command("estimate"), 0, {"env", "PETSC_OPTIONS=-pc_type jacobi -ksp_rtol 1e-12"}));
   scratch.write("options", "-ksp_rtol 0.1\n-pc_type jacobi\n");
   expect_refusal(run(words), "-ksp_rtol 0.1");
 }

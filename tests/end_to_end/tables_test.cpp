@@ -28,7 +28,9 @@ quantities.q = {{ kind = "flux", boundary = "right" }})",
     return command("estimate");
   }
 
-  static std::string fault(const std::string& name) { return source_file("tests/data/faults/" + name); }
+  static std::string fault(const std::string& name) {
+    return source_file("tests/data/faults/" + name);
+  }
 
   /// The columns a, b and c, then y = a + b, and then more.
   void write_snapshots(const std::string& names, const std::string& cells) const {
@@ -54,7 +56,8 @@ quantities.q = {{ kind = "flux", boundary = "right" }})",
       parameters += std::format("{{name='{}',distribution={{kind='uniform',min=0,max=1}}}},", name);
     scratch.write("runs.csv", table);
     write_case("kind = 'snapshots'\nfile = 'runs.csv'");
-    return run(with({"check", scratch / "case.toml"}, {std::format("parameter=[{}]", parameters)})).out;
+    return run(with({"check", scratch / "case.toml"}, {std::format("parameter=[{}]", parameters)}))
+        .out;
   }
 };
 
@@ -69,7 +72,8 @@ TEST_F(Tables, NamesThatShareAStemAreKeptApart) {
   expect_refusal(run(sampling_from(fault("brackets.csv"))), "`k[1]` and `k[2]`");
   expect_success(run(sampling_from(scratch.write("k.csv", "K (old),K\n1,2\n1,3\n"), "K")));
   EXPECT_NEAR(mean_of("q"), 2.5, 1e-9);
-  expect_refusal(run(sampling_from(scratch.write("t.csv", "T (inlet),x\n1,2\n"), "T (outlet)")), "T (inlet)");
+  expect_refusal(run(sampling_from(scratch.write("t.csv", "T (inlet),x\n1,2\n"), "T (outlet)")),
+                 "T (inlet)");
 }
 
 TEST_F(Tables, ARowOfUnitsAndDakotasHeadersAreRead) {
@@ -82,7 +86,8 @@ TEST_F(Tables, ARowOfUnitsAndDakotasHeadersAreRead) {
 TEST_F(Tables, FortransExponentsAreReadInTablesAndResults) {
   expect_success(run(sampling_from(fault("fortran.dat"))));
   EXPECT_NEAR(mean_of("q"), 2.5, 1e-9);
-  write_case("kind = 'command'\ncommand = ['sh', '-c', 'echo 1.5 0.25-103 >$1']\noutputs = ['p', 'q']");
+  write_case(
+      "kind = 'command'\ncommand = ['sh', '-c', 'echo 1.5 0.25-103 >$1']\noutputs = ['p', 'q']");
   expect_success(run(solve_command("a,b,c\n0,0,0\n")));
   EXPECT_EQ(text("u.csv"), "output,u1\np,1.5\nq,2.5e-104\n");
 }
@@ -91,8 +96,10 @@ TEST_F(Tables, ColumnsOfSnapshotsThatAreLeftOutAreNamed) {
   write_snapshots("y,blank,failed,share", ",,nan,1.5%");
   const Outcome outcome = estimate_afresh();
   expect_success(outcome);
-  for (const std::string& output : {outcome.out, text("run/summary.json"), text("run/report.html")}) {
-    for (const char* name : {"`blank`", "`failed`", "`share`"}) EXPECT_THAT(output, HasSubstr(name));
+  for (const std::string& output :
+       {outcome.out, text("run/summary.json"), text("run/report.html")}) {
+    for (const char* name : {"`blank`", "`failed`", "`share`"})
+      EXPECT_THAT(output, HasSubstr(name));
   }
 }
 
@@ -114,9 +121,13 @@ TEST_F(Tables, OneFileOfSamplesUnderTwoPathsIsDrawnByRows) {
   write_case(R"(kind = 'command'
 command = ['sh', '-c', 'awk "NR == 2 { a = \$1 } NR == 3 { print (a - \$1) ^ 2 }" $0 >$1']
 outputs = ['gap'])");
-  expect_success(run(command("estimate", {std::format(
-      "parameter=[{{name='a',distribution={{kind='samples',file='link.csv'}}}},"
-      "{{name='b',distribution={{kind='samples',file='{}'}}}}]", scratch / "s.csv")}), 2));
+  expect_success(run(
+      command(
+          "estimate",
+          {std::format("parameter=[{{name='a',distribution={{kind='samples',file='link.csv'}}}},"
+                       "{{name='b',distribution={{kind='samples',file='{}'}}}}]",
+                       scratch / "s.csv")}),
+      2));
   EXPECT_EQ(mean_of("gap"), 0);
 }
 
@@ -129,9 +140,11 @@ TEST_F(Tables, ATableIsReadWholeOrNotAtAllWhenMemoryIsShort) {
   std::ofstream table(scratch / "k.csv");
   table << "k,remark\n";
   // The rows beyond 2^28 bytes raise the mean from 1 to 51.
-  for (int i = 0; i < 280'000; ++i) table << (i < 270'000 ? "1," : "1401,") << std::string(997, 'x') << '\n';
+  for (int i = 0; i < 280'000; ++i)
+    table << (i < 270'000 ? "1," : "1401,") << std::string(997, 'x') << '\n';
   table.close();
-  const Words arguments = with(sampling_from("k.csv"), {"estimate.solves=1024", "estimate.generator=none"});
+  const Words arguments =
+      with(sampling_from("k.csv"), {"estimate.solves=1024", "estimate.generator=none"});
   const Outcome outcome = run(arguments, 0, {"sh", "-c", "ulimit -v 1000000; exec \"$@\"", "-"});
   if (outcome.status == 0) {
     EXPECT_NEAR(mean_of("q"), 51, 11);
@@ -149,7 +162,8 @@ TEST_F(Tables, SaltellisRowsAreNot) {
   const Matrix<double> base = sampling::unit_points(sampling::Design::sobol, Seed(5), 6, 0, 64);
   Matrix<double> rows(5 * base.rows(), 3);
   for (std::size_t i = 0; i < rows.rows(); ++i) {
-    for (std::size_t j = 0; j < 3; ++j) rows(i, j) = base(i / 5, i % 5 == j || i % 5 == 3 ? 3 + j : j);
+    for (std::size_t j = 0; j < 3; ++j)
+      rows(i, j) = base(i / 5, i % 5 == j || i % 5 == 3 ? 3 + j : j);
   }
   EXPECT_THAT(verdict_on(rows), HasSubstr("Saltelli"));
 }

@@ -8,8 +8,11 @@
 
 namespace ensgen::testing {
 
-UmbridgeServer::UmbridgeServer(std::function<std::string(const std::string&)> evaluate, std::chrono::milliseconds delay)
-    : evaluate_(std::move(evaluate)), delay_(delay), socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+UmbridgeServer::UmbridgeServer(std::function<std::string(const std::string&)> evaluate,
+                               std::chrono::milliseconds delay)
+    : evaluate_(std::move(evaluate)),
+      delay_(delay),
+      socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* const generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof address;
@@ -40,7 +43,8 @@ void UmbridgeServer::answer(int connection) const {
   std::string body(length == std::string::npos ? 0 : std::stoul(request.substr(length + 15)), ' ');
   if (!body.empty()) recv(connection, body.data(), body.size(), MSG_WAITALL);
 
-  if (request.starts_with("POST") && !request.starts_with("POST /Evaluate")) std::this_thread::sleep_for(delay_);
+  if (request.starts_with("POST") && !request.starts_with("POST /Evaluate"))
+    std::this_thread::sleep_for(delay_);
   const std::string reply =
       "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" +
       (request.starts_with("POST /Evaluate")

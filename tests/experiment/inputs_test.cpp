@@ -119,7 +119,8 @@ TEST(Inputs, HonestDrawsAreSeldomDoubted) {
 
 sampling::Inputs unit_cube(std::size_t dimension) {
   sampling::Inputs inputs;
-  for (const std::string& name : numbered("x", dimension)) inputs.add(name, sampling::uniform(0, 1));
+  for (const std::string& name : numbered("x", dimension))
+    inputs.add(name, sampling::uniform(0, 1));
   return inputs;
 }
 
@@ -132,10 +133,14 @@ TEST(Inputs, SobolPointsPassInAnyDimensionButACorrelatedDesignDoesNot) {
   for (std::size_t seed = 0; seed < 100; ++seed) {
     const sampling::Inputs inputs = unit_cube(2 + seed % 49);
     const std::size_t rows = std::array{32, 64, 70, 100, 128, 256, 300}.at(seed % 7);
-    EXPECT_EQ(doubt_about(inputs.draw(Design::sobol, Seed(100 + seed), 0, rows), inputs), std::nullopt) << seed;
+    EXPECT_EQ(doubt_about(inputs.draw(Design::sobol, Seed(100 + seed), 0, rows), inputs),
+              std::nullopt)
+        << seed;
     sampling::Inputs joined = inputs;
     joined.correlate({0, 1}, {2, 2, {1, 0.9, 0.9, 1}});
-    EXPECT_NE(doubt_about(joined.draw(Design::latin_hypercube, Seed(seed), 0, 128), inputs), std::nullopt) << seed;
+    EXPECT_NE(doubt_about(joined.draw(Design::latin_hypercube, Seed(seed), 0, 128), inputs),
+              std::nullopt)
+        << seed;
   }
 }
 

@@ -10,7 +10,8 @@
 namespace ensgen::fem {
 
 /// u = 1 on the left and 0 on the right.
-inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks, std::vector<Condition> more = {}) {
+inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks,
+                               std::vector<Condition> more = {}) {
   using enum Condition::Kind;
   Equation equation{.mesh = unit_box(cells, blocks.size())};
   equation.regions = block_regions(equation.mesh, blocks);

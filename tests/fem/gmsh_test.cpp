@@ -111,7 +111,8 @@ TEST(Gmsh, DamageIsRefusedOrHarmless) {
 TEST(Gmsh, AFaultInTheFileIsNamedByItsLine) {
   const auto file = [](const std::string& nodes, const std::string& elements) {
     return std::format(
-        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n$EndNodes\n$Elements\n{}\n$EndElements\n",
+        "$MeshFormat\n2.2 0 "
+        "8\n$EndMeshFormat\n$Nodes\n{}\n$EndNodes\n$Elements\n{}\n$EndElements\n",
         nodes, elements);
   };
   const std::string nodes = "3\n1 0 0 0\n2 1 0 0\n3 0 1 0";
@@ -149,15 +150,17 @@ TEST(Validation, PartsThatTouchOrOverlapAreRefusedInAnyPosition) {
       const double angle = seed % 4 < 2 ? 0 : 7 * unit(random);
       const double size = std::pow(10, 6 * unit(random) - 3);
       for (auto& [x, y, z] : drawing.points) {
-        std::tie(x, y, z) = std::tuple(size * (x * std::cos(angle) - y * std::sin(angle) + 5e4),
-                                       size * (x * std::sin(angle) + y * std::cos(angle)), size * z);
+        std::tie(x, y, z) =
+            std::tuple(size * (x * std::cos(angle) - y * std::sin(angle) + 5e4),
+                       size * (x * std::sin(angle) + y * std::cos(angle)), size * z);
       }
       return fault_of(gmsh_file(drawing, random));
     };
     SCOPED_TRACE(seed);
     const double shift = 0.5 * unit(random);
     EXPECT_THAT(fault_with({1, shift, 0}, {2, 1 + shift, 1}), HasSubstr("do not share"));
-    EXPECT_THAT(fault_with({1, 0, 0}, {2, 1, 1}, true), HasSubstr("do not share"));  // hanging nodes
+    EXPECT_THAT(fault_with({1, 0, 0}, {2, 1, 1}, true),
+                HasSubstr("do not share"));  // hanging nodes
     EXPECT_THAT(fault_with({1.002, 0, 0}, {2, 1, 1}), HasSubstr("do not share"));
     EXPECT_THAT(fault_with({0.99 - shift, shift, 0}, {2, 2, 1}), HasSubstr("overlap"));
     EXPECT_THAT(fault_with({0.3, 0.3, 0.3}, {0.31 + shift, 0.5, 0.6}), HasSubstr("overlap"));
@@ -212,7 +215,8 @@ TEST(Boundaries, OneWithinAnotherOverridesIt) {
   const Solved hot(file, {{value, "exterior", 0}, {value, "a-left", 1}}, true);
   EXPECT_EQ(hot.at({0, 0.5}), 1);
   EXPECT_NEAR(hot.through("exterior"), 4, 1e-12);
-  const Solved heated(file, {{value, "a-left", 0}, {outflow, "exterior", -1}, {outflow, "a-top", 0}});
+  const Solved heated(file,
+                      {{value, "a-left", 0}, {outflow, "exterior", -1}, {outflow, "a-top", 0}});
   EXPECT_NEAR(heated.through("a-left"), 4, 1e-12);
   EXPECT_GT(Solved(file, {{value, "exterior", 0}, {outflow, "a-left", -1}}).at({0, 0.5}), 0.1);
 
@@ -221,9 +225,11 @@ TEST(Boundaries, OneWithinAnotherOverridesIt) {
     if (piece.groups[0] == "a-top" || piece.groups[0] == "a-left") piece.groups.emplace_back("one");
     if (piece.groups[0] == "a-top" || piece.groups[0] == "b-top") piece.groups.emplace_back("two");
   }
-  EXPECT_THAT(testing::refusal_of([&] { Solved(gmsh_file(drawing), {{value, "one", 0}, {value, "two", 1}}); }),
+  EXPECT_THAT(testing::refusal_of(
+                  [&] { Solved(gmsh_file(drawing), {{value, "one", 0}, {value, "two", 1}}); }),
               HasSubstr("`one` and `two` overlap"));
-  EXPECT_NEAR(Solved(gmsh_file(drawing), {{value, "b-right", 0}, {outflow, "one", -1}, {outflow, "two", -1}})
+  EXPECT_NEAR(Solved(gmsh_file(drawing),
+                     {{value, "b-right", 0}, {outflow, "one", -1}, {outflow, "two", -1}})
                   .through("b-right"),
               3, 1e-12);
 }
@@ -232,11 +238,14 @@ TEST(Boundaries, APointOrALineTakesARate) {
   const Session session;
   Drawing drawing = two_boxes({2, 2, 2});
   drawing.pieces.push_back({15, {drawing.node({1, 0.5, 0.5})}, {"spring"}});
-  drawing.pieces.push_back({1, {drawing.node({1.5, 0, 0}), drawing.node({1.5, 0.5, 0})}, {"drain"}});
+  drawing.pieces.push_back(
+      {1, {drawing.node({1.5, 0, 0}), drawing.node({1.5, 0.5, 0})}, {"drain"}});
   drawing.pieces.push_back({1, {drawing.node({0, 0, 0}), drawing.node({2, 1, 1})}, {"across"}});
-  const Solved solved(gmsh_file(drawing), {{value, "a-left", 0}, {outflow, "spring", -3}, {outflow, "drain", 1}});
+  const Solved solved(gmsh_file(drawing),
+                      {{value, "a-left", 0}, {outflow, "spring", -3}, {outflow, "drain", 1}});
   EXPECT_NEAR(solved.through("a-left"), 2.5, 1e-12);
-  EXPECT_THAT(read_gmsh(gmsh_file(drawing)).loose, ::testing::ElementsAre(::testing::Key("across")));
+  EXPECT_THAT(read_gmsh(gmsh_file(drawing)).loose,
+              ::testing::ElementsAre(::testing::Key("across")));
 }
 
 TEST(Periodic, PairedSidesAreJoinedUnlessBothHaveACondition) {
@@ -259,7 +268,8 @@ TEST(Periodic, PairedSidesAreJoinedUnlessBothHaveACondition) {
     EXPECT_NEAR(at(ring, 0), 0.4, 0.01);
     EXPECT_NEAR(ring.through("a-right"), 4, 1e-12);
     EXPECT_NEAR(at(Solved(file, {{value, "a-left", 1}, {outflow, "b-right", 1}}), 2), -0.25, 1e-12);
-    EXPECT_THAT(testing::refusal_of([&] { Solved(file, {{value, "a-left", 1}}); }), HasSubstr("periodic"));
+    EXPECT_THAT(testing::refusal_of([&] { Solved(file, {{value, "a-left", 1}}); }),
+                HasSubstr("periodic"));
     EXPECT_TRUE(read_gmsh(file, false).mesh.periodic.empty());
   }
 }

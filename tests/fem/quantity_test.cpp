@@ -177,7 +177,10 @@ TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
 }
 
 TEST(Mesh, ALinearFieldIsInterpolatedExactlyAndIsZeroOutside) {
-  const Mesh mesh = read_gmsh(store::read_text(testing::source_file("tests/data/meshes/tetrahedra-4.1-binary.msh"))).mesh;
+  const Mesh mesh =
+      read_gmsh(
+          store::read_text(testing::source_file("tests/data/meshes/tetrahedra-4.1-binary.msh")))
+          .mesh;
   const std::size_t nodes = mesh.coordinates.rows();
   const Matrix<double> grid = on_grid(mesh, 7).probe({1, nodes, mesh.coordinates.column(0)});
   for (std::size_t i = 0; i < grid.columns(); ++i) {

@@ -25,7 +25,8 @@ void require(bool holds) {
 
 void table(std::string_view text) {
   const store::TextTable read(text, "table", std::vector<std::string>{"D1", "D2"});
-  require(read.numbers().rows() == read.lines().size() && read.texts(0).size() == read.lines().size());
+  require(read.numbers().rows() == read.lines().size() &&
+          read.texts(0).size() == read.lines().size());
 }
 
 void grid(std::string_view text) { require(!store::read_grid(text, "grid").values().empty()); }
@@ -71,8 +72,8 @@ void journal(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace ensgen;
   static const std::map<std::string, void (*)(std::string_view)> parsers{
-      {"table", table},       {"grid", grid},      {"results", results},
-      {"mesh", mesh}, {"case", case_file}, {"journal", journal}};
+      {"table", table}, {"grid", grid},      {"results", results},
+      {"mesh", mesh},   {"case", case_file}, {"journal", journal}};
   static const char* const name = std::getenv("ENSGEN_FUZZ");
   try {
     parsers.at(name != nullptr ? name : "table")({bytes, size});

@@ -49,7 +49,8 @@ TEST(CsvReader, FilesAsPeopleSaveThemReadAlike) {
            "D1,D2,note\n0.5,1250,run 1 of 2 at 3 bar\n-3,0.001,run 2 of 2 at 3 bar\n",
            "id,D1,D2\n1,0.5,1250\n#2,9,9\n3,-3,0.001\nTotal,-2.5,1250.001\nSource: the lab\n",
            "id,D1,D2\n#1,0.5,1250\n#2,-3,0.001\n",
-           "D1 (\xb0" "C),D2\n0.5,1250\n-3,0.001\n",
+           "D1 (\xb0"
+           "C),D2\n0.5,1250\n-3,0.001\n",
        }) {
     EXPECT_EQ(read(text), Matrix<double>(2, 2, {0.5, 1250, -3, 0.001})) << text;
   }
@@ -81,7 +82,10 @@ TEST(CsvReader, AFullNameWinsAndMustBeThereInFull) {
   EXPECT_THAT(refusal("k[1],k[2]", {"k"}), HasSubstr("two columns"));
   EXPECT_THAT(refusal("K (m/s),k (old)", {"k"}), HasSubstr("two columns"));
   EXPECT_THAT(refusal("k max,x", {"k"}), HasSubstr("no header"));
-  EXPECT_THAT(refusal("T (\xb0" "C),x", {"T (°C)"}), HasSubstr("not UTF-8"));
+  EXPECT_THAT(refusal("T (\xb0"
+                      "C),x",
+                      {"T (°C)"}),
+              HasSubstr("not UTF-8"));
 }
 
 /// One table, in a random one of the ways that people and programs save it.
@@ -114,7 +118,8 @@ class SavedTable {
 
   void write_row(const Names& cells) {
     for (std::size_t j = 0; j < cells.size(); ++j) {
-      const bool quoted = cells.size() > 1 && separator_[0] == ',' && cells[j].find(',') != std::string::npos;
+      const bool quoted =
+          cells.size() > 1 && separator_[0] == ',' && cells[j].find(',') != std::string::npos;
       text += (j > 0 ? separator_ : "") + (quoted ? '"' + cells[j] + '"' : cells[j]);
     }
     text += pick({"\n", "\n", "\r\n", "\n\n"});
@@ -133,7 +138,8 @@ class SavedTable {
     Names cells;
     for (const std::string& name : names) {
       const double value = static_cast<double>(1 + random_() % 999) / (whole_ ? 1 : 4);
-      std::string cell = chance() || whole_ ? std::format("{}", value) : std::format("{:.6E}", value);
+      std::string cell =
+          chance() || whole_ ? std::format("{}", value) : std::format("{:.6E}", value);
       if (comma_) std::ranges::replace(cell, '.', ',');
       cells.push_back(name == "note" ? "fine" : cell);
       const auto j = static_cast<std::size_t>(std::ranges::find(wanted, name) - wanted.begin());
@@ -156,7 +162,8 @@ TEST(CsvReader, OneTableSavedInManyWaysGivesOneResultOrNamesTheCause) {
         [&] { EXPECT_EQ(read(saved.text, saved.wanted), saved.values) << saved.text; });
     right += refusal == "not refused" ? 1 : 0;
     // With `k (m/d)` beside `k (old)`, nothing tells which is k.
-    EXPECT_THAT(refusal, ::testing::AnyOf("not refused", HasSubstr("two columns are named k:"))) << saved.text;
+    EXPECT_THAT(refusal, ::testing::AnyOf("not refused", HasSubstr("two columns are named k:")))
+        << saved.text;
   }
   EXPECT_GT(right, 3000U);
 }

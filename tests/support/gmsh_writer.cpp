@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdint>
 #include <format>
-#include <numeric>
 #include <functional>
+#include <numeric>
 
 #include "core/bytes.hpp"
 
@@ -134,7 +134,8 @@ class Writer {
     row(1, 1, 2);
     style_.in_blocks ? row(std::size_t{0}) : line("Affine 1 0 0 1 0 1 0 0 0 0 1 0 0 0 0 1");
     row(drawing_->images.size());
-    for (const auto& [one, other] : drawing_->images) row(style_.numbers[one], style_.numbers[other]);
+    for (const auto& [one, other] : drawing_->images)
+      row(style_.numbers[one], style_.numbers[other]);
     close("Periodic");
   }
 
@@ -163,7 +164,8 @@ void shuffle_nodes(Drawing& drawing, std::mt19937& random) {
   for (auto& piece : drawing.pieces) {
     for (int& node : piece.nodes) node = places[node];
   }
-  for (auto& [one, other] : drawing.images) std::tie(one, other) = std::pair(places[one], places[other]);
+  for (auto& [one, other] : drawing.images)
+    std::tie(one, other) = std::pair(places[one], places[other]);
 }
 
 }  // namespace
@@ -189,7 +191,8 @@ void Drawing::add_box(const std::string& material, const Point& low, const Point
     return own.contains(index) ? own[index] : own[index] = node(point, glued);
   };
   const std::vector<std::vector<int>> sides =
-      solid ? std::vector<std::vector<int>>{{0, 3, 7, 4}, {1, 2, 6, 5}, {0, 1, 5, 4}, {3, 2, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}}
+      solid ? std::vector<std::vector<int>>{{0, 3, 7, 4}, {1, 2, 6, 5}, {0, 1, 5, 4},
+                                            {3, 2, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}}
             : std::vector<std::vector<int>>{{0, 3}, {1, 2}, {0, 1}, {3, 2}};
   const std::array names{"left", "right", "bottom", "top", "back", "front"};
   for (int n = 0; n < cells[0] * cells[1] * (solid ? cells[2] : 1); ++n) {
@@ -214,7 +217,9 @@ void Drawing::add_box(const std::string& material, const Point& low, const Point
   }
 }
 
-std::string gmsh_file(const Drawing& drawing) { return Writer(drawing, plain_style(drawing)).file(); }
+std::string gmsh_file(const Drawing& drawing) {
+  return Writer(drawing, plain_style(drawing)).file();
+}
 
 std::string gmsh_file(Drawing drawing, std::mt19937& random, bool reorders) {
   for (auto unused = random() % 3; unused > 0; --unused) {
@@ -230,13 +235,15 @@ std::string gmsh_file(Drawing drawing, std::mt19937& random, bool reorders) {
   style.in_blocks = random() % 2 == 0;
   style.binary = random() % 2 == 0;
   if (!style.binary && random() % 2 == 0) style.line_end = "\r\n";
-  for (const std::size_t stride = 1 + random() % 1000; std::size_t& number : style.numbers) number *= stride;
+  for (const std::size_t stride = 1 + random() % 1000; std::size_t& number : style.numbers)
+    number *= stride;
   std::ranges::shuffle(style.numbers, random);
   // Each dimension's tags start from 1, so they collide.
   std::vector<int> tags(style.tags.size());
   std::iota(tags.begin(), tags.end(), 1);
   std::ranges::shuffle(tags, random);
-  for (std::array<std::size_t, 4> used{}; auto& [group, tag] : style.tags) tag = tags[used.at(group.first)++];
+  for (std::array<std::size_t, 4> used{}; auto& [group, tag] : style.tags)
+    tag = tags[used.at(group.first)++];
   style.sign = [&] { return random() % 2 == 0 ? 1 : -1; };
   return Writer(drawing, std::move(style)).file();
 }

@@ -188,11 +188,21 @@ def compare(what: str, peer: Peer, names: list[str], folder: Path, timed: bool) 
     print(f"    reading, set-up, the first solve and its file: {first:.2f} s")
 
 
+def validation(folder: Path) -> None:
+    program = Path(os.environ["ENSGEN"]).with_name("ensgen-reading-time")
+    whole, part = map(float, subprocess.check_output([program, folder / "part.msh"]).split())
+    print(f"    reading the file: {1e3 * whole:.0f} ms, of which validation {1e3 * part:.0f} ms")
+    print(
+        f"    validation adds {part / (whole - part):.2f} {verdict(part / (whole - part), most=0.1)}"
+    )
+
+
 def run() -> None:
     print("Two materials or 27 blocks, on one core: ensgen vs DOLFINx with CG and hypre")
     with one_core(), tempfile.TemporaryDirectory() as name:
         folder, two = Path(name), ["inner", "outer"]
         compare("A disc in a square", gmsh_peer(folder, DISC, 2, 0.02), two, folder, False)
         compare("A ball in a cube", gmsh_peer(folder, BALL, 3, 0.0194), two, folder, True)
+        validation(folder)
         blocks = [f"D{i + 1}" for i in range(27)]
         compare("The built-in cube", cube_peer(folder, 46), blocks, folder, True)
