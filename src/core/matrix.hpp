@@ -88,6 +88,14 @@ Matrix<T> rows_where(const Matrix<T>& matrix, const Test& test) {
   return chosen;
 }
 
+/// A transposed copy.
+template <class T>
+Matrix<T> flipped(const Matrix<T>& matrix) {
+  Matrix<T> other(matrix.columns(), matrix.rows());
+  for (std::size_t j = 0; j < other.rows(); ++j) other.set_row(j, matrix.column(j));
+  return other;
+}
+
 /// a + factor × b
 inline Matrix<double> plus(Matrix<double> a, double factor, const Matrix<double>& b) {
   if (a.values().size() != b.values().size())

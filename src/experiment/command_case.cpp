@@ -1,10 +1,13 @@
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cmath>
 #include <format>
 #include <map>
 
 #include "experiment/external_case.hpp"
-#include "external/command.hpp"
+#include "external/watching.hpp"
+#include "store/files.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -80,6 +83,29 @@ void require_files(const Command& command, const Settings& problem) {
                   command.words[0]));
 }
 
+std::uint64_t format_1_digest(const fs::path& path) {
+  constexpr std::size_t most_read = 64U << 20U;
+  if (!is_directory(path))
+    return file_size(path) > most_read ? file_size(path) : digest_of(store::read_text(path));
+  std::uint64_t sum = 0;
+  for (const fs::path& each : fs::recursive_directory_iterator(path)) {
+    if (is_regular_file(each) && each.extension() != ".pyc") sum += format_1_digest(each);
+  }
+  return sum;
+}
+
+std::uint64_t format_1_digest(const Command& command) {
+  Seed digest(digest_of(packed(command.words)));
+  for (const fs::path& file : command.placed_files()) digest = digest.child(format_1_digest(file));
+  for (const std::string& word : command.words) {
+    const std::optional<fs::path> file = command.file_named(word);
+    if (!file) continue;
+    digest = digest.child(format_1_digest(*file));
+    if (store::File(*file, O_RDONLY).read(0, 4096).find('\0') == Bytes::npos) break;
+  }
+  return digest.bits();
+}
+
 }  // namespace
 
 ProblemCase read_command(Settings& root, CaseFiles& files) {
@@ -114,7 +140,8 @@ ProblemCase read_command(Settings& root, CaseFiles& files) {
       files.inputs.push_back(*file);
   }
   add_solver(result, problem, command.outputs, [command] { return make_solver(command); });
-  result.digest_of_files = [command] { return command.digest(); };
+  result.digest_of_files = [command] { return digest_of_files(command); };
+  result.format_1_digest = [command] { return format_1_digest(command); };
   return result;
 }
 

@@ -39,10 +39,11 @@ struct Known {
       if (tag != name) std::ranges::replace(shown, name, std::format("{} (tag {})", name, tag));
     }
     const std::string meant = closest(given, names);
-    return std::format("names no {} of the mesh, which has {}{}", what,
-                       shown.empty()
-                           ? "none; Gmsh leaves them out of version 2.2 if it saves all elements"
-                           : listed(shown),
+    return std::format("names no {} of the mesh, which has {}{}{}", what,
+                       shown.empty() ? "none" : listed(shown),
+                       by_tag.empty() && shown.size() < 2
+                           ? ". Gmsh leaves groups out of version 2.2 if it saves all elements"
+                           : "",
                        meant.empty() ? "" : std::format("; did you mean `{}`?", meant));
   }
 };
@@ -126,7 +127,7 @@ class DiffusionReader {
 
  private:
   fem::Mesh import_mesh(const std::filesystem::path& path, const Settings& table,
-                        Settings::Names cracks, bool periodic) {
+                        Settings::Names cracks, std::optional<bool> periodic) {
     const std::string bytes = store::read_text(path);
     const auto naming_the_file = [&](const auto& step) {
       try {
@@ -135,7 +136,13 @@ class DiffusionReader {
         throw InputError(std::format("cannot use the mesh {}: {}", path.string(), error.what()));
       }
     };
-    fem::ImportedMesh read = naming_the_file([&] { return fem::read_gmsh(bytes, periodic); });
+    fem::ImportedMesh read =
+        naming_the_file([&] { return fem::read_gmsh(bytes, periodic.value_or(true)); });
+    if (periodic == true && read.mesh.periodic.empty()) {
+      table.refuse("periodic",
+                   "is true, but the file pairs no sides. Version 2.2 keeps a pair only if its "
+                   "sides are in physical groups");
+    }
     const Known known("boundary", read.mesh.boundaries);
     for (const Known& each : {known, Known("region", read.mesh.materials)})
       store::require_utf8(listed(each.names), path);
@@ -164,7 +171,9 @@ class DiffusionReader {
       if (table.has("cells")) table.refuse("cells", "cannot go with `file`; give one of them");
       const std::filesystem::path path = files_->path(table.text("file", required));
       const Settings::Names cracks = table.texts("cracks", Settings::Names());
-      const bool periodic = table.flag("periodic", true);
+      // A default is left out of the resolved case, so that `true` there is always the user's.
+      const std::optional<bool> periodic =
+          table.has("periodic") ? std::optional(table.flag("periodic", true)) : std::nullopt;
       domain_.file_mesh = std::make_shared<const fem::Mesh>(fem::mesh_in(files_->content(
           "mesh", [&] { return record_of(import_mesh(path, table, cracks, periodic)); })));
     } else {

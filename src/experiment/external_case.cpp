@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -12,6 +13,7 @@
 
 #include "core/text.hpp"
 #include "external/umbridge.hpp"
+#include "statistics/repeatability.hpp"
 
 namespace ensgen::experiment {
 namespace {
@@ -38,6 +40,39 @@ std::vector<double> with_constants(std::span<const double> inputs,
     all.insert(all.begin() + narrow<int>(place), number != nullptr ? *number : 0);
   }
   return all;
+}
+
+/// Compares each server with the first that answers. Noisy ones take more rounds.
+void require_one_model(const external::Servers& servers, const external::ServedModel& model,
+                       std::span<const double> parameters, std::optional<double> noise) {
+  using statistics::Repeatability;
+  std::vector<std::vector<double>> answers = ask_each(servers, model, parameters);
+  const auto first = std::ranges::find_if_not(answers, &std::vector<double>::empty);
+  if (first == answers.end()) return;
+  const std::vector<double> standard = *first;
+  const std::size_t reference = first - answers.begin();
+  Matrix<double> scale(2, standard.size());
+  scale.set_row(0, standard);
+  std::map<std::size_t, Repeatability> open;
+  for (std::size_t k = reference + 1; k < answers.size(); ++k)
+    open.try_emplace(k, scale, false, noise);
+  while (true) {
+    for (auto each = open.begin(); each != open.end();) {
+      const std::vector<double>& own = answers[each->first];
+      const auto [verdict, output] =
+          own.empty() ? Repeatability::Finding{} : each->second.add(standard, own);
+      if (verdict == Repeatability::Verdict::changed) {
+        throw InputError(
+            std::format("`problem.url`: {} and {} serve different models: for the same inputs, "
+                        "output {} is {} and {}",
+                        servers.urls[reference], servers.urls[each->first], output + 1,
+                        standard[output], own[output]));
+      }
+      each = verdict == Repeatability::Verdict::same ? open.erase(each) : std::next(each);
+    }
+    if (open.empty()) return;
+    answers = ask_each(servers, model, parameters);
+  }
 }
 
 }  // namespace
@@ -146,6 +181,12 @@ ProblemCase read_umbridge(Settings& root, CaseFiles& files) {
   }
   add_solver(result, problem, output_names(problem, model.outputs),
              [=] { return make_solver(servers, model, medians); });
+  if (servers.urls.size() < 2) return result;
+  result.servers = servers.urls;
+  result.compare_servers = [=, constants = result.constants](std::span<const double> inputs,
+                                                             std::optional<double> noise) {
+    require_one_model(servers, model, with_constants(inputs, constants), noise);
+  };
   return result;
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <format>
-#include <ranges>
+#include <iterator>
+#include <set>
+#include <sstream>
 
 #include "store/files.hpp"
 
@@ -11,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Marks a failure that has neither been solved since nor been left out.
+/// Marks a failure that has neither been solved since nor been left out. It holds its
+/// parameters.
 constexpr const char* pending_mark = "pending";
 
 std::vector<Record> failures_in(const Record& answer) {
@@ -27,10 +30,15 @@ std::string name_of(std::string key, std::size_t attempt) {
   return attempt == 0 ? key : std::format("{}.{}", key, attempt + 1);
 }
 
-void keep(const fs::path& folder, const Record& failure, bool pending) {
+void keep(const fs::path& folder, const Record& failure, const Record* pending) {
   Record files = subrecord(failure, "files");
   files["failure.txt"] = field<std::string>(failure, "message") + '\n';
-  if (pending) files[pending_mark] = "";
+  if (pending != nullptr) {
+    std::string numbers;
+    for (const double value : field<std::vector<double>>(*pending, "parameters"))
+      numbers += std::format("{}\n", value);
+    files[pending_mark] = numbers;
+  }
   remove_all(folder);
   create_directories(folder);
   for (const auto& [name, value] : files) {
@@ -49,7 +57,7 @@ void add_failure(Record& answer, const SolveFailure& failure, const std::string&
 
 std::string keep_failure(const fs::path& folder, const Record& answer) {
   const Record failure = failures_in(answer).at(0);
-  keep(folder, failure, true);
+  keep(folder, failure, &answer);
   return field<std::string>(failure, "message");
 }
 
@@ -65,7 +73,7 @@ std::exception_ptr Failures::vet(const std::string& key, const Bytes& answer) {
   const fs::path first = folder_ / name_of(key, 0);
   if (failures.empty()) forget_failure(first);
   for (std::size_t k = 0; k < failures.size(); ++k) {
-    keep(folder_ / name_of(key, k), failures[k], !solved && k == 0);
+    keep(folder_ / name_of(key, k), failures[k], !solved && k == 0 ? &decoded : nullptr);
   }
   any_succeeded_ |= solved;
   if (solved) return nullptr;
@@ -80,10 +88,15 @@ std::exception_ptr Failures::vet(const std::string& key, const Bytes& answer) {
   return std::make_exception_ptr(error);
 }
 
-bool Failures::are_pending(const fs::path& folder) {
+std::optional<std::vector<double>> Failures::pending(const fs::path& folder) {
   std::error_code absent;
-  return std::ranges::any_of(fs::directory_iterator(folder, absent),
-                             [](const fs::path& each) { return exists(each / pending_mark); });
+  std::set<fs::path> marks;
+  for (const fs::path& each : fs::directory_iterator(folder, absent)) {
+    if (exists(each / pending_mark)) marks.insert(each / pending_mark);
+  }
+  if (marks.empty()) return std::nullopt;
+  std::istringstream numbers(store::read_text(*marks.begin()));
+  return std::vector<double>(std::istream_iterator<double>(numbers), {});
 }
 
 void Failures::note(const std::string& key, const Record& answer) {

@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/record.hpp"
@@ -32,8 +34,9 @@ class Failures {
   /// For Step::vet. It throws at once if solve after solve fails and none succeeds.
   std::exception_ptr vet(const std::string& key, const Bytes& answer);
 
-  /// Whether the last run there was stopped by failures that are not yet made good.
-  static bool are_pending(const std::filesystem::path& folder);
+  /// If the last run there was stopped by failures that are not yet made good: the parameters of
+  /// one of them, which are empty if they are not known.
+  static std::optional<std::vector<double>> pending(const std::filesystem::path& folder);
 
   /// Any thread calls it for each saved answer that a result rests on. Throws InputError if that
   /// stands in for a failed solve, and the case does not allow it.

@@ -67,7 +67,7 @@ void generate(const Invocation& invocation, farm::Farm& /*farm*/) {
   if (left_out > 0) std::cout << left_out_warning(left_out) << '\n';
   if (run.file().has("notes")) print_notes(std::cout, run.file().texts("notes"));
   output.write(places_of(spec, *problem), in_blocks(invocation.count, outputs, draw),
-               in_blocks(invocation.count, inputs, parameters),
+               in_blocks(invocation.count, inputs, parameters), spec.problem.inputs.names(),
                {{"case", spec.resolved},
                 {"model", model.group()},
                 {"solves_left_out", narrow<std::int64_t>(left_out)}});

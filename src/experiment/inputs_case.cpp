@@ -43,6 +43,7 @@ void read_samples(std::vector<Parameter>& parameters, CaseFiles& files) {
       const std::string text = store::read_text(path);
       const store::TextTable table(text, path, names);
       std::ranges::copy(table.notes(), back_inserter(files.notes));
+      table.refuse_summaries();
       note_weights(table, path, files);
       Record read{{"rows", table.numbers()}};
       const auto first = std::ranges::find_if(

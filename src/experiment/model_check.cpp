@@ -1,7 +1,9 @@
 #include "experiment/model_check.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cmath>
 #include <format>
 #include <system_error>
 #include <utility>
@@ -17,6 +19,7 @@ using statistics::Repeatability;
 
 constexpr const char* known_key = "model/known";
 constexpr const char* noise_key = "model/noise";
+constexpr const char* mixed_key = "model/mixed";
 constexpr std::string_view accepted_prefix = "model/accepted/";
 
 constexpr const char* cure =
@@ -32,6 +35,15 @@ bool is_solve(const Record& entry) {
 
 bool has_vouched_for(const store::Journal& journal) { return journal.contains(known_key); }
 
+/// Whether a change during a run was found, and has not been accepted since.
+bool is_mixed(const store::Journal& journal) {
+  bool mixed = false;
+  for (const std::string& key :
+       journal.contains(mixed_key) ? journal.keys() : std::vector<std::string>())
+    mixed = key == mixed_key || (mixed && !key.starts_with(accepted_prefix));
+  return mixed;
+}
+
 Record request_for(const Record& solve) {
   return solve_request(field<std::vector<double>>(solve, "parameters"), count_field(solve, "id"));
 }
@@ -44,11 +56,11 @@ ModelCheck::ModelCheck(const Case& spec, store::Journal& journal, Plan& plan, So
   // The built-in equation depends on nothing but the case and PETSc's options.
   if (problem.snapshots || (problem.has_equation() && has_vouched_for(journal))) return;
   if (problem.digest_of_files) files_ = problem.digest_of_files();
-  const Record known = has_vouched_for(journal) ? journal.read(known_key) : Record();
-  const bool changed = files_ && known.contains("files") &&
-                       field<std::int64_t>(known, "files") != static_cast<std::int64_t>(*files_);
+  const bool changed = have_files_changed();
+  if (!problem.same_model) compare_new_servers();
 
-  std::vector<Record> saved = first_solves();
+  const std::vector<Record> saved = first_solves();
+  const auto failed = Failures::pending(solves_.failed);
   if (saved.empty()) {
     vouch();
   } else if (problem.same_model) {
@@ -60,13 +72,60 @@ ModelCheck::ModelCheck(const Case& spec, store::Journal& journal, Plan& plan, So
                     "If the model had changed, these results mix two models.",
                     count, changed ? ", although the command or its files had changed" : ""));
     vouch();
-  } else if (changed && !Failures::are_pending(solves_.failed)) {
+  } else if (is_mixed(journal)) {
+    throw InputError(std::format("the model changed during a run, so {} has solves of two; {}",
+                                 solves_.place, cure));
+  } else if (changed && !failed) {
     throw InputError(std::format(
-        "`problem.command`, its script or a template has changed since the solves in {}; {}",
+        "`problem.command`, its scripts or a template has changed since the solves in {}; {}",
         solves_.place, cure));
   } else {
-    begin_repeat(std::move(saved), changed ? "after a failure" : "");
+    begin_repeat(saved, changed ? Change::after_failure : Change::none);
+    // What mends a failure is likeliest to change the results near it.
+    if (changed && failed && failed->size() == problem.inputs.size())
+      saved_.push_back(nearest_solve(*failed));
+    hold_answers();
   }
+}
+
+bool ModelCheck::have_files_changed() const {
+  if (!files_) return false;
+  const auto differs = [](const Record& stored, const char* name, std::uint64_t now) {
+    return stored.contains(name) &&
+           field<std::int64_t>(stored, name) != static_cast<std::int64_t>(now);
+  };
+  if (has_vouched_for(*journal_)) return differs(journal_->read(known_key), "files", *files_);
+  return std::ranges::any_of(std::array{"identity", "model"}, [&](const char* key) {
+    return journal_->contains(key) && journal_->read(key).contains("model") &&
+           differs(journal_->read(key), "model", spec_->problem.format_1_digest());
+  });
+}
+
+void ModelCheck::compare_new_servers() {
+  const ProblemCase& problem = spec_->problem;
+  const std::string key = std::format("model/servers/{:016x}", digest_of(packed(problem.servers)));
+  if (problem.servers.empty() || journal_->contains(key)) return;
+  problem.compare_servers(problem.inputs.draw(sampling::Design::sobol, spec_->seed, 0, 1).values(),
+                          problem.noise);
+  journal_->append(key, encode({}));
+}
+
+Record ModelCheck::nearest_solve(std::span<const double> parameters) const {
+  const auto standardised = [&](std::span<const double> values) {
+    return spec_->problem.inputs.standardise({1, values.size(), {values.begin(), values.end()}});
+  };
+  const Matrix<double> centre = standardised(parameters);
+  Record nearest;
+  double least = INFINITY;
+  for (const std::string& key : journal_->keys()) {
+    std::optional<Record> solve = solve_under(key);
+    if (!solve) continue;
+    const double distance = statistics::rms_distance(
+        centre.values(), standardised(field<std::vector<double>>(*solve, "parameters")).values());
+    if (nearest.empty() || distance < least)
+      std::tie(least, nearest) = std::pair(distance, std::move(*solve));
+  }
+  return nearest;
 }
 
 bool ModelCheck::would_repeat_for_an_equation(const store::Journal& journal) {
@@ -84,7 +143,8 @@ void ModelCheck::finish() {
     return;  // A file that is gone has spoilt no solve.
   }
   if (std::exchange(files_, now) == now) return;
-  begin_repeat(first_solves(), "during a run");
+  begin_repeat(first_solves(), Change::during_run);
+  hold_answers();
   plan_->run();
 }
 
@@ -118,16 +178,18 @@ std::vector<Record> ModelCheck::first_solves() const {
   return solves;
 }
 
-void ModelCheck::begin_repeat(std::vector<Record> solves, std::string change) {
+void ModelCheck::begin_repeat(const std::vector<Record>& solves, Change change) {
   Matrix<double> values(solves.size(), spec_->problem.outputs);
   for (std::size_t i = 0; i < solves.size(); ++i) values.set_row(i, solution_in(solves[i]));
   saved_.clear();
-  for (const std::size_t i : statistics::by_distinctness(values))
-    saved_.push_back(std::move(solves[i]));
+  for (const std::size_t i : statistics::by_distinctness(values)) saved_.push_back(solves[i]);
   comparison_.emplace(values, spec_->problem.output_names.empty(), spec_->problem.noise);
   if (journal_->contains(noise_key))
     comparison_->allow(field<std::vector<double>>(journal_->read(noise_key), "allowance"));
-  change_ = std::move(change);
+  change_ = change;
+}
+
+void ModelCheck::hold_answers() {
   plan_->hold_answers_for(
       {request_for(saved_.back()), [this](const Record& answer) { return next_request(answer); }});
 }
@@ -151,6 +213,7 @@ std::optional<Record> ModelCheck::next_request(const Record& answer) {
   if (verdict == Repeatability::Verdict::undecided && !problem.has_equation())
     return request_for(saved_.back());
   if (verdict != Repeatability::Verdict::same) {
+    if (change_ == Change::during_run) journal_->append(mixed_key, encode({}));
     const std::string name = problem.output_names.empty()
                                  ? std::format("node {}", output + 1)
                                  : std::format("`{}`", problem.output_names.all()[output]);
@@ -163,12 +226,12 @@ std::optional<Record> ModelCheck::next_request(const Record& answer) {
   }
   if (comparison_->repeats() > 1)
     journal_->append(noise_key, encode({{"allowance", comparison_->allowance()}}));
-  if (!change_.empty()) {
-    add_note(
-        "changed",
-        std::format("The command or its files changed {}. The earlier solves were kept, because "
-                    "one of them was repeated and agreed.",
-                    change_));
+  if (change_ != Change::none) {
+    add_note("changed",
+             std::format("The command or its files changed {}. The earlier solves were kept, "
+                         "because one of them was repeated and agreed. If the change affects any "
+                         "others, start again in another folder.",
+                         change_ == Change::during_run ? "during a run" : "after a failure"));
   }
   vouch();
   return std::nullopt;

@@ -49,9 +49,16 @@ class ModelCheck {
   static bool would_repeat_for_an_equation(const store::Journal& journal);
 
  private:
+  /// Of the files, that is known to have happened.
+  enum class Change : std::uint8_t { none, after_failure, during_run };
+
   std::optional<Record> solve_under(const std::string& key) const;
   std::vector<Record> first_solves() const;
-  void begin_repeat(std::vector<Record> solves, std::string change);
+  Record nearest_solve(std::span<const double> parameters) const;
+  bool have_files_changed() const;
+  void compare_new_servers();
+  void begin_repeat(const std::vector<Record>& solves, Change change);
+  void hold_answers();
   std::optional<Record> next_request(const Record& answer);
   void add_note(const std::string& kind, const std::string& text);
   void vouch();
@@ -65,7 +72,7 @@ class ModelCheck {
   // Of the repeat under way.
   std::vector<Record> saved_;  // the last is the one that is repeated
   std::optional<statistics::Repeatability> comparison_;
-  std::string change_;  // that is known to have happened
+  Change change_ = Change::none;
 };
 
 }  // namespace ensgen::experiment

@@ -50,6 +50,11 @@ struct ProblemCase {
   bool leaves_out_failures = false;
   /// Of a command and its files, as they are at the call.
   std::function<std::uint64_t()> digest_of_files;
+  /// As a stored journal may have it, which no check has vouched for yet.
+  std::function<std::uint64_t()> format_1_digest;
+  /// The addresses of a model's servers, if it has several, and what compares them at some inputs.
+  std::vector<std::string> servers;
+  std::function<void(std::span<const double> inputs, std::optional<double> noise)> compare_servers;
   /// Whether the user says that saved solves still hold.
   bool same_model = false;
   /// The share of an output's size by which the user says that two solves may differ.

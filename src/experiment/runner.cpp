@@ -34,8 +34,10 @@ void Runner::write_results(const std::function<void(store::Hdf5Writer&)>& fill) 
   notes_ = spec_.notes;
   std::ranges::copy(model_check_.notes(), back_inserter(notes_));
   // They describe the models of the results that are about to be replaced.
-  for (const std::filesystem::path& stale : store::residual_results_in(invocation_.out))
-    remove(stale);
+  if (exists(invocation_.out / "residuals.h5")) {
+    for (const std::filesystem::path& stale : store::residual_results_in(invocation_.out))
+      remove(stale);
+  }
   store::write_hdf5(folder_.results(), [&](store::Hdf5Writer& file) {
     file.write("", Record{{"case", spec_.resolved},
                           {"petsc_options", invocation_.petsc_options},

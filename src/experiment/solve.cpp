@@ -157,7 +157,8 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   Record attributes{{"case", spec.resolved}, {"petsc_options", invocation.petsc_options}};
   if (!spec.notes.empty()) attributes.emplace("notes", boost::join(spec.notes, "\n"));
   output.write(places_of(spec, *problem), {parameters.rows(), nodes, solution},
-               {parameters.rows(), parameters.columns(), given}, attributes);
+               {parameters.rows(), parameters.columns(), given}, spec.problem.inputs.names(),
+               attributes);
   std::filesystem::remove(journal_path);
   print_notes(std::cout, spec.notes);
   std::cout << std::format("Wrote {} solutions of {} nodes to {}\n", parameters.rows(), nodes,

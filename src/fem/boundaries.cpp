@@ -22,6 +22,7 @@ class Coverage {
       for (const Corners& simplex : simplices_[k]) on_[simplex].push_back(k);
     }
     for (const auto& [simplex, all] : on_) {
+      if (!mesh.periodic.empty()) nodes_.insert(simplex.begin(), simplex.end());
       for (const std::size_t a : all) {
         for (const std::size_t b : all) ++shared_[{a, b}];
       }
@@ -40,6 +41,10 @@ class Coverage {
   }
 
   bool covers(const Corners& simplex) const { return on_.contains(simplex); }
+
+  bool touches_all(std::span<const int> nodes) const {
+    return std::ranges::all_of(nodes, [&](int node) { return nodes_.contains(node); });
+  }
 
   bool is_within(std::size_t inner, std::size_t outer) const {
     const auto found = shared_.find({inner, outer});
@@ -68,6 +73,7 @@ class Coverage {
 
   std::vector<std::vector<Corners>> simplices_;
   std::map<Corners, std::vector<std::size_t>> on_;
+  std::set<int> nodes_;  // of those, in a periodic mesh
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> shared_;  // simplices, by pair
 };
 
@@ -78,7 +84,8 @@ std::vector<int> join_periodic_sides(const Mesh& mesh, const Coverage& coverage)
   for (std::span<const int> rest = mesh.periodic; !rest.empty(); rest = rest.subspan(2 * size)) {
     const std::array sides{rest.first(size), rest.subspan(size, size)};
     const bool covered = coverage.covers(sorted_corners(sides[0]));
-    if (covered != coverage.covers(sorted_corners(sides[1]))) {
+    // An image is no facet if its side is cut along other diagonals. Its nodes then decide.
+    if (covered ? !coverage.touches_all(sides[1]) : coverage.covers(sorted_corners(sides[1]))) {
       throw InputError(std::format(
           "the mesh is periodic, but only its side at {} has a condition, and not its image at {}; "
           "give both one, or neither to join them, or set `problem.mesh.periodic = false`",

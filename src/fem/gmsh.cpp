@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <format>
-#include <numeric>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "fem/periodicity.hpp"
 #include "fem/splitting.hpp"
 #include "fem/topology.hpp"
 
@@ -35,7 +36,8 @@ class Importer {
     const std::vector<std::size_t> elements = add_cells();
     const Adjacency adjacency(mesh_);
     Validity validity = validate(mesh_, adjacency, elements);
-    pair_periodic_facets(adjacency.exterior);
+    if (!file_.links.empty())
+      pair_periodic_facets(mesh_, adjacency.exterior, classes_, incomplete_maps());
     add_boundaries();
     add_exterior(adjacency.exterior);
     std::vector<std::string> notes = notes_on(validity);
@@ -57,7 +59,10 @@ class Importer {
     if (dimension_ == 2) drop_z();
 
     // A chain of images may pass through a node that no cell uses.
-    const std::vector<int> classes = classes_of(numbers_.size(), file_.images);
+    std::vector<std::pair<int, int>> images;
+    for (const PeriodicLink& link : file_.links)
+      std::ranges::copy(link.pairs, back_inserter(images));
+    const std::vector<int> classes = classes_of(numbers_.size(), images);
     for (std::size_t i = 0; i < classes.size(); ++i) {
       if (numbers_[i] >= 0) classes_.push_back(classes[i]);
     }
@@ -170,28 +175,24 @@ class Importer {
     for (auto& [name, simplices] : named) mesh_.set_boundary(name, std::move(simplices));
   }
 
-  /// Two exterior facets are images of each other if their nodes are.
-  void pair_periodic_facets(const std::vector<Facet>& exterior) {
-    if (file_.images.empty()) return;
-    std::map<Corners, std::vector<Corners>> by_classes;
-    for (const Facet& facet : exterior) {
-      Corners corners = facet.corners(mesh_);
-      const std::span<int> nodes = std::span(corners).first(dimension_);
-      std::ranges::stable_sort(nodes, {}, [&](int node) { return classes_[node]; });
-      Corners key = corners;
-      for (int& node : std::span(key).first(dimension_)) node = classes_[node];
-      // A facet that reaches from one periodic side to the other is not on either.
-      if (std::ranges::adjacent_find(nodes_of(key)) != nodes_of(key).end()) continue;
-      for (const Corners& other : by_classes[key]) {
-        std::ranges::copy(nodes_of(other), back_inserter(mesh_.periodic));
-        std::ranges::copy(nodes, back_inserter(mesh_.periodic));
-      }
-      by_classes[key].push_back(corners);
+  /// Those for which the file does not list the nodes of whole sides.
+  std::vector<AffineMap> incomplete_maps() const {
+    std::map<AffineMap, std::pair<bool, bool>> sides;  // whether any has pairs, and any lacks them
+    for (const auto& [dimension, map, pairs] : file_.links) {
+      if (!map) continue;
+      auto& [listed, unlisted] = sides[*map];
+      if (dimension == dimension_ - 1) (pairs.empty() ? unlisted : listed) = true;
     }
+    std::vector<AffineMap> maps;
+    for (const auto& [map, own] : sides) {
+      if (!own.first || own.second) maps.push_back(map);
+    }
+    return maps;
   }
 
   void add_exterior(const std::vector<Facet>& exterior) {
-    if (mesh_.boundaries.members.contains("exterior")) return;
+    if (std::ranges::count(mesh_.boundaries.members | std::views::keys, "exterior", folded) > 0)
+      return;
     std::vector<Corners> facets;
     facets.reserve(exterior.size());
     for (const Facet& facet : exterior) facets.push_back(facet.corners(mesh_));
@@ -227,8 +228,11 @@ class Importer {
       notes.push_back(std::format("The mesh has {} parts that share no node.", validity.parts));
     }
     if (!mesh_.periodic.empty()) {
-      notes.emplace_back(
-          "The mesh is periodic. Its paired sides are joined, unless both have a condition.");
+      notes.push_back(std::format(
+          "The mesh is periodic by {}. Its paired sides are joined, unless both have a condition.",
+          describe_periods(mesh_)));
+    } else if (!file_.links.empty()) {
+      notes.emplace_back("The mesh has periodic links, but none pairs two of its sides.");
     }
     return notes;
   }
@@ -246,7 +250,7 @@ class Importer {
 
 ImportedMesh read_gmsh(std::string_view bytes, bool periodic) {
   GmshFile file = parse_gmsh(bytes);
-  if (!periodic) file.images.clear();
+  if (!periodic) file.links.clear();
   return Importer(std::move(file)).import();
 }
 

@@ -55,10 +55,12 @@ class GmshCursor {
     if (!rest_of_line().empty()) refuse("this line or the one before has a wrong number of values");
   }
 
-  /// Passes over a line that starts with the word.
-  void skip_line_of(std::string_view word) {
+  /// Passes over the word, if it comes next.
+  bool take_word(std::string_view word) {
     skip_blanks();
-    if (rest_.starts_with(word)) rest_of_line();
+    const bool is_next = rest_.starts_with(word);
+    if (is_next) rest_.remove_prefix(word.size());
+    return is_next;
   }
 
   /// A number that is text even in a binary file.

@@ -54,7 +54,9 @@ class Parser {
     std::string_view section = in_.open_section();
     for (; section == "Comments"; section = in_.open_section()) in_.skip_section();
     if (section != "MeshFormat") {
-      throw InputError("it does not start with $MeshFormat, as Gmsh's versions 2.2 and 4.1 do");
+      throw InputError(
+          "it does not start with $MeshFormat, as Gmsh's versions 2.2 and 4.1 do. meshio writes "
+          "those with file_format=\"gmsh22\" or \"gmsh\"");
     }
     for (; !section.empty(); section = in_.open_section()) {
       read_section(section) ? in_.close_section() : in_.skip_section();
@@ -278,17 +280,26 @@ class Parser {
     }
   }
 
+  std::optional<AffineMap> read_map() {
+    if (in_blocks_ ? in_.count() == 0 : !in_.take_word("Affine")) return std::nullopt;
+    AffineMap map{};
+    for (double& entry : map) entry = in_blocks_ ? in_.real() : in_.text<double>();
+    return map;
+  }
+
   /// Version 2.2 has it as text, even in a binary file.
   void read_periodic() {
     const auto count = [&] { return in_blocks_ ? in_.count() : in_.text<std::size_t>(); };
+    const auto integer = [&] { return in_blocks_ ? in_.integer() : in_.text<int>(); };
     for (std::size_t links = count(); links > 0; --links) {
-      for (int k = 0; k < 3; ++k) in_blocks_ ? in_.integer() : in_.text<int>();
-      in_blocks_ ? skip_reals(in_.count()) : in_.skip_line_of("Affine");
+      PeriodicLink& link =
+          file_.links.emplace_back(std::array{integer(), integer(), integer()}.front());
+      link.map = read_map();
       for (std::size_t pairs = count(); pairs > 0; --pairs) {
         const auto one = nodes_.find(count());
         const auto other = nodes_.find(count());
         if (one != nodes_.end() && other != nodes_.end())
-          file_.images.emplace_back(one->second, other->second);
+          link.pairs.emplace_back(one->second, other->second);
       }
     }
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -45,6 +46,17 @@ struct Element {
   std::span<const int> corners() const { return std::span(nodes).first(corners_of(shape)); }
 };
 
+/// A 4 × 4 matrix, by rows.
+using AffineMap = std::array<double, 16>;
+
+/// One entity of the geometry is the periodic image of another.
+struct PeriodicLink {
+  int dimension;
+  std::optional<AffineMap> map;
+  /// Of nodes. Gmsh leaves them out for structured surfaces.
+  std::vector<std::pair<int, int>> pairs;
+};
+
 /// What a Gmsh file holds. Every index is in range, and every coordinate is finite.
 struct GmshFile {
   /// A dimension and a tag.
@@ -55,8 +67,7 @@ struct GmshFile {
   /// Lists of physical tags, without their signs, which only give an orientation.
   std::vector<std::set<int>> groups;
   std::map<Key, std::string> names;
-  /// Nodes that are periodic images of each other.
-  std::vector<std::pair<int, int>> images;
+  std::vector<PeriodicLink> links;
   /// Entities of the geometry that have no element. Only version 4.1 tells.
   std::set<Key> unmeshed;
 };

@@ -23,6 +23,11 @@ class PointIndex {
     std::size_t number;
   };
 
+  /// A point of space from a skew direction, so that no face of a box is one line.
+  static Point skew_view(const std::array<double, 3>& point) {
+    return {point[0] + 0.31 * point[1] + 0.37 * point[2], point[1] + 0.43 * point[2]};
+  }
+
   explicit PointIndex(std::vector<Entry> entries)
       : entries_(std::move(entries)),
         strip_size_(1 + static_cast<std::size_t>(std::sqrt(entries_.size()))) {
@@ -47,6 +52,13 @@ class PointIndex {
         if (low[0] <= each->point[0] && each->point[0] <= high[0]) visit(each->number);
       }
     }
+  }
+
+  /// For an index of skew views. It visits all points within the reach, and some others.
+  template <class Visit>
+  void near(const std::array<double, 3>& point, double reach, const Visit& visit) const {
+    const auto [u, v] = skew_view(point);
+    in_box({u - 2 * reach, v - 2 * reach}, {u + 2 * reach, v + 2 * reach}, visit);
   }
 
  private:

@@ -18,6 +18,18 @@ std::vector<int> lowest_members(Sets& sets, std::size_t count) {
 
 }  // namespace
 
+Vector outward_normal(const Mesh& mesh, Facet facet) {
+  const Corners corners = facet.corners(mesh);
+  const auto edge_to = [&](int node) {
+    return point_of(mesh.coordinates, node) - point_of(mesh.coordinates, corners[0]);
+  };
+  Vector normal =
+      cross(edge_to(corners[1]), mesh.dimension() == 3 ? edge_to(corners[2]) : Vector{0, 0, 1});
+  const double sign = dot(normal, edge_to(mesh.cells(facet.cell, facet.corner))) > 0 ? -1 : 1;
+  for (const double scale = sign / length(normal); double& x : normal) x *= scale;
+  return normal;
+}
+
 Adjacency::Adjacency(const Mesh& mesh) {
   const auto facet = [is_solid = mesh.dimension() == 3](std::size_t place) {
     const auto i = static_cast<int>(place);

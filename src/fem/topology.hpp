@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "fem/mesh.hpp"
+#include "fem/simplex.hpp"
 
 namespace ensgen::fem {
 
@@ -53,6 +53,9 @@ struct Facet {
     return {at(0), at(1), all.size() == 4 ? at(2) : no_corner, no_corner};
   }
 };
+
+/// Of length 1.
+Vector outward_normal(const Mesh& mesh, Facet facet);
 
 /// How the cells of a mesh adjoin.
 struct Adjacency {

@@ -61,11 +61,11 @@ void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
     named.push_back(std::format("element {} ({})", elements[cell], mesh.describe(cell)));
   }
   if (folds.size() > most_named) named.push_back(std::format("{} more", folds.size() - most_named));
-  throw InputError(
-      std::format("these cells are inverted, or overlap their neighbours: {}. Mesh again, more "
-                  "finely there. If "
-                  "two surfaces or volumes overlap, apply BooleanFragments to them",
-                  listed(named)));
+  throw InputError(std::format(
+      "these cells are inverted, or overlap their neighbours: {}. Mesh again, more finely there; a "
+      "hexahedron or prism must not be warped by more than its thickness. If "
+      "two surfaces or volumes overlap, apply BooleanFragments to them",
+      listed(named)));
 }
 
 /// An exterior facet, and what a line through it meets.
@@ -90,16 +90,13 @@ struct Probe {
     for (std::size_t k = 0; k < dimension; ++k) points[k] = point_of(mesh.coordinates, corners[k]);
     const Vector u = points[1] - points[0];
     const Vector v = dimension == 3 ? points[2] - points[0] : Vector{0, 0, 1};
-    normal = cross(u, v);
-    const double measure = length(normal);
+    const double measure = length(cross(u, v));
     width = dimension == 2 ? measure : measure / std::max({length(u), length(v), length(u - v)});
-    const Vector inward = point_of(mesh.coordinates, mesh.cells(own.cell, own.corner)) - points[0];
-    const double scale = (dot(normal, inward) > 0 ? -1 : 1) / measure;
+    normal = outward_normal(mesh, own);
     // Near the middle, at irrational weights that keep the line off a regular grid's edges.
     const auto [s, t] = dimension == 2 ? std::pair(0.4721359549995794, 0.0)
                                        : std::pair(0.3183098861837907, 0.3678794411714423);
     for (std::size_t k = 0; k < 3; ++k) {
-      normal[k] *= scale;
       origin[k] = points[0][k] + s * u[k] + t * v[k];
       if (std::abs(normal[k]) > std::abs(normal[axis])) axis = k;
     }
@@ -164,17 +161,12 @@ void cast_lines(std::vector<Probe>& probes, std::size_t dimension) {
 /// Such nodes remain where curved sides are meshed apart and leave gaps, or parts meet at a point.
 void add_doubled_nodes(const Mesh& mesh, std::span<const Probe> probes,
                        std::vector<Contact>& contacts) {
-  // Seen from a skew direction, so that no face of a box is one line.
-  const auto shadow = [](const Vector& point) {
-    return PointIndex::Point{point[0] + 0.31 * point[1] + 0.37 * point[2],
-                             point[1] + 0.43 * point[2]};
-  };
   std::vector<int> cell_at(mesh.coordinates.rows(), -1);
   std::vector<PointIndex::Entry> nodes;
   for (const Probe& probe : probes) {
     for (const std::size_t node : nodes_of(probe.corners)) {
       if (std::exchange(cell_at[node], probe.facet.cell) < 0)
-        nodes.push_back({shadow(point_of(mesh.coordinates, node)), node});
+        nodes.push_back({PointIndex::skew_view(point_of(mesh.coordinates, node)), node});
     }
   }
   const PointIndex index(nodes);
@@ -188,8 +180,7 @@ void add_doubled_nodes(const Mesh& mesh, std::span<const Probe> probes,
     }
     // Far below `touching`, since a thin layer's far side may be in another cell.
     const double reach = touching / 100 * shortest;
-    const Vector step{reach, reach, reach};
-    index.in_box(shadow(point - step), shadow(point + step), [&](std::size_t other) {
+    index.near(point, reach, [&](std::size_t other) {
       if (other == node || length(point_of(mesh.coordinates, other) - point) > reach) return;
       const auto alone = [](std::size_t own) {
         return sorted_corners(std::array{narrow<int>(own)});

@@ -16,6 +16,8 @@
 namespace ensgen::store {
 namespace {
 
+constexpr std::size_t most_rows = 500;  // that are looked at to find the layout
+
 /// The separator that yields the most numbers. Blanks also cut up remarks and dates, so they must
 /// yield a larger share of numbers too, or leave each comma within a number.
 /// The flag tells whether the row has any.
@@ -49,7 +51,6 @@ Layout layout_of(std::string_view text, const std::string& file) {
     throw InputError(std::format(
         "{} is not UTF-8 text, since it has NUL bytes; save it as \"CSV UTF-8\"", file));
   }
-  constexpr std::size_t most_rows = 500;
   constexpr std::size_t most_bytes = 1U << 20U;
   // The rows of numbers, the last of those, and the last row of any kind.
   using Votes = std::array<std::size_t, 3>;
@@ -81,6 +82,22 @@ Layout layout_of(std::string_view text, const std::string& file) {
   const std::size_t width = std::ranges::max_element(by_width, {}, own_votes)->first.second;
   const bool mixes_blanks = separator == '\t' && numbers_with_blanks.contains(width);
   return {mixes_blanks ? ' ' : separator, width};
+}
+
+std::vector<Layout> other_layouts(std::string_view text, const Layout& usual) {
+  std::string_view last;
+  Splitter rows(text, usual.separator);
+  for (Cells cells; rows.line() < most_rows && rows.next(cells);) {
+    if (!is_comment(cells) && std::ranges::any_of(cells, is_number)) last = rows.text();
+  }
+  std::vector<Layout> layouts;
+  for (const char separator : separators) {
+    Splitter row(last, separator);
+    if (Cells cells; separator != usual.separator && row.next(cells) && cells.size() > 1 &&
+                     std::ranges::any_of(cells, is_number))
+      layouts.push_back({separator, row.width_with_empty_cells()});
+  }
+  return layouts;
 }
 
 std::string_view trimmed(std::string_view cell) {
@@ -172,11 +189,11 @@ std::optional<char> decimal_mark_in(std::string_view cell) {
   return mark && read_number(cell, *mark) ? mark : std::nullopt;
 }
 
-double number_in(std::string_view cell, std::optional<char> mark, char separator,
+double number_in(std::string_view cell, std::optional<char> mark, bool doubts_points,
                  const CellPlace& place) {
   const auto& [file, line, name] = place;
   if (const std::optional<double> number = read_number(cell, mark.value_or('.'))) {
-    if (mark || cell.find_first_of(separator == ';' ? ".," : ",") == std::string_view::npos)
+    if (mark || cell.find_first_of(doubts_points ? ".," : ",") == std::string_view::npos)
       return *number;
     refuse(
         *file, line,

@@ -29,6 +29,9 @@ struct Layout {
 /// header can tell that it is a decimal mark. Throws InputError for text in a wide encoding.
 Layout layout_of(std::string_view text, const std::string& file);
 
+/// The other ways in which the last of those rows could be cut into cells with a number.
+std::vector<Layout> other_layouts(std::string_view text, const Layout& usual);
+
 /// Cuts text into rows of cells, passing over empty rows. A cell in quotes may hold separators and
 /// line ends.
 class Splitter {
@@ -82,8 +85,8 @@ struct CellPlace {
 };
 
 /// Reads a cell with the table's decimal mark. If no cell has proved one, it refuses a number that
-/// could be read in two ways.
-double number_in(std::string_view cell, std::optional<char> mark, char separator,
+/// could be read in two ways: one with a comma, or if it `doubts_points` with a point.
+double number_in(std::string_view cell, std::optional<char> mark, bool doubts_points,
                  const CellPlace& place);
 
 /// Throws InputError unless the text, which comes from that place, is UTF-8.

@@ -66,13 +66,97 @@ std::vector<Names> readings_of(std::string_view row, const Layout& layout) {
 void align(Header& header, const Layout& layout) {
   Splitter rows = header.rows;
   Cells first;
-  if (rows.next(first) && layout.width == header.names.size() + 1 &&
-      rows.text().starts_with("\"1\"") && !rows.text().ends_with('"')) {
-    header.names.emplace(header.names.begin());  // R has no name for its column of row names.
-  } else if (header.names.size() == 1 && !trimmed(header.rows.text()).ends_with(',') &&
+  const std::string_view own = header.rows.text();
+  // R and pandas have no name for their column of row names.
+  const bool has_row_names =
+      rows.next(first) && layout.width == header.names.size() + 1 &&
+      ((own.starts_with('"') && rows.text().starts_with('"')) ||
+       (layout.separator == ' ' && own.starts_with(' ') && rows.text().starts_with("0 ")));
+  if (has_row_names) {
+    header.names.emplace(header.names.begin());
+  } else if (header.names.size() == 1 && !trimmed(own).ends_with(',') &&
              (layout.separator == ',' || layout.separator == ' ')) {
     header.rows.set_separator(no_separator);  // The comma or blank is within a number.
   }
+}
+
+/// A row that has some of the wanted names.
+struct Candidate {
+  Header header;
+  std::vector<std::size_t> columns;
+  /// The names that it has; whether it is as wide as the numbers; and then whether it has their
+  /// separator, or else is no comment.
+  std::tuple<std::size_t, bool, bool> merit{1, false, false};
+
+  bool is_whole(std::size_t wanted) const { return columns.size() == wanted && std::get<1>(merit); }
+};
+
+/// As `W/mK` and `[K]` are, and no name is.
+bool has_units(const Names& names) {
+  return std::ranges::any_of(names, [](const std::string& name) {
+    const std::string stem = stem_of(name);
+    return stem.empty() != name.empty() || stem == "-" ||
+           stem.find_first_of("/^%") != std::string::npos || stem.starts_with("°");
+  });
+}
+
+/// A title, a remark or a row of units may have the names too. Of two rows that are equally likely
+/// the later wins, if they agree on the columns.
+void consider(Candidate next, Candidate& best, std::size_t wanted, const std::string& file) {
+  if (next.merit < best.merit) return;
+  if (next.merit == best.merit && best.is_whole(wanted) &&
+      next.header.rows.line() > best.header.rows.line()) {
+    if (has_units(next.header.names)) return;
+    if (next.columns != best.columns) {
+      refuse(
+          file, next.header.rows.line(),
+          std::format("this row and that on line {} could both be the header, with `{}` in "
+                      "different columns; delete one",
+                      best.header.rows.line(),
+                      next.header.names[*std::ranges::mismatch(next.columns, best.columns).in1]));
+    }
+  }
+  best = std::move(next);
+}
+
+Candidate best_row(std::string_view text, const std::string& file,
+                   std::span<const std::string> wanted, const Layout& layout) {
+  constexpr std::size_t most_rows = 200;
+  Splitter rows(text, layout.separator);
+  Candidate best{{.rows = rows}};
+  Cells cells;
+  for (std::size_t row = 0; row < most_rows && rows.next(cells); ++row) {
+    const auto holds_value = [&](std::size_t j) { return j < cells.size() && is_value(cells[j]); };
+    if (best.columns.size() == wanted.size() && !is_comment(cells) &&
+        std::ranges::any_of(best.columns, holds_value))
+      break;
+    std::vector<Names> readings = readings_of(rows.text(), layout);
+    for (Names& names : readings) {
+      Candidate next{{std::move(names), rows}};
+      for (const auto& columns : match_columns(wanted, next.header.names)) {
+        if (!columns.empty()) next.columns.push_back(columns[0]);
+      }
+      const bool fits = next.header.names.size() == layout.width;
+      next.merit = {next.columns.size(), fits,
+                    fits ? &names == &readings.back() : !is_comment(cells)};
+      consider(std::move(next), best, wanted.size(), file);
+    }
+  }
+  return best;
+}
+
+[[noreturn]] void refuse_without_header(std::string_view text, const std::string& file,
+                                        std::span<const std::string> wanted, const Layout& layout) {
+  std::string other;
+  Splitter rows(text, layout.separator);
+  for (Cells cells; other.empty() && rows.next(cells);) {
+    if (cells.size() == layout.width && std::ranges::none_of(cells, is_value))
+      other =
+          "; one has " + listed(abridged(names_in(rows.text(), layout.separator, layout.width)));
+  }
+  require_utf8(other, file);
+  throw InputError(std::format("{}: no header row names the columns {}{}", file,
+                               listed(abridged(wanted)), other));
 }
 
 }  // namespace
@@ -84,47 +168,24 @@ std::string text_of(std::string_view cell) {
 
 Header find_header(std::string_view text, const std::string& file,
                    std::span<const std::string> wanted) {
-  constexpr std::size_t most_rows = 200;
-  const Layout layout = layout_of(text, file);
-  Splitter rows(text, layout.separator);
-  Header header{.rows = rows};
-  std::vector<std::size_t> found;
-  // A title or a remark may have the names too. So a row as wide as the numbers wins, then one that
-  // is no comment, and then the last.
-  std::tuple best{std::size_t{1}, false, false};
-  std::string likeliest;
-  Cells cells;
-  for (std::size_t row = 0; row < most_rows && rows.next(cells); ++row) {
-    const auto holds_value = [&](std::size_t j) { return j < cells.size() && is_value(cells[j]); };
-    if (found.size() == wanted.size() && !is_comment(cells) &&
-        std::ranges::any_of(found, holds_value)) {
+  Layout layout = layout_of(text, file);
+  Candidate best = best_row(text, file, wanted, layout);
+  // A column of lists can outvote the separator. The header must then bear out the other in full.
+  for (const Layout& other :
+       best.columns.empty() ? other_layouts(text, layout) : std::vector<Layout>()) {
+    if (Candidate found = best_row(text, file, wanted, other); found.is_whole(wanted.size())) {
+      std::tie(best, layout) = std::pair(std::move(found), other);
       break;
     }
-    if (cells.size() == layout.width && std::ranges::none_of(cells, is_value) && likeliest.empty())
-      likeliest = rows.text();
-    for (Names& names : readings_of(rows.text(), layout)) {
-      std::vector<std::size_t> own;
-      for (const auto& columns : match_columns(wanted, names)) {
-        if (!columns.empty()) own.push_back(columns[0]);
-      }
-      const bool fits = names.size() == layout.width;
-      const std::tuple merit{own.size(), fits, fits || !is_comment(cells)};
-      if (merit < best) continue;
-      best = merit;
-      found = std::move(own);
-      header = {std::move(names), rows};
-    }
   }
-  if (found.empty()) {
-    require_utf8(likeliest, file);
-    throw InputError(std::format(
-        "{}: no header row names the columns {}{}", file, listed(abridged(wanted)),
-        likeliest.empty() ? ""
-                          : "; one has " + listed(abridged(names_in(likeliest, layout.separator,
-                                                                    layout.width)))));
-  }
-  align(header, layout);
-  return header;
+  if (best.columns.empty()) refuse_without_header(text, file, wanted, layout);
+  align(best.header, layout);
+  return std::move(best.header);
+}
+
+bool reorders(std::string_view row, const Header& header) {
+  const Names names = names_in(row, header.rows.separator(), header.names.size());
+  return names != header.names && std::ranges::is_permutation(names, header.names);
 }
 
 }  // namespace ensgen::store

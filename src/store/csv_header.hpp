@@ -22,6 +22,9 @@ struct Header {
 Header find_header(std::string_view text, const std::string& file,
                    std::span<const std::string> wanted);
 
+/// Whether the row has the header's names in another order.
+bool reorders(std::string_view row, const Header& header);
+
 /// Undoes the doubled quotes of CSV, and the apostrophe that keeps a formula from running.
 std::string text_of(std::string_view cell);
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstdint>
 #include <format>
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -33,6 +35,7 @@ struct Row {
 
 /// As in `1.5 m` or `<0.1`, but not in `m2`, `s^-1` or `1/s`.
 bool holds_a_number(std::string_view cell) {
+  if (cell.starts_with('[') || cell == "(1)") return false;
   for (std::size_t i = 0; i < cell.size(); ++i) {
     if (std::isdigit(static_cast<unsigned char>(cell[i])) == 0 || cell.substr(i).starts_with("1/"))
       continue;
@@ -57,14 +60,17 @@ RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
   if (is_value(*label)) return data;
   if (label->find_first_of("#%") == 0) return marked;
   if (!labels(label - cells.begin())) return data;
-  static const std::map<std::string, RowKind> kinds{
-      {"total", total},   {"totals", total},    {"grand total", total}, {"sum", total},
-      {"mean", summary},  {"average", summary}, {"avg", summary},       {"median", summary},
-      {"std", summary},   {"stdev", summary},   {"std dev", summary},   {"sd", summary},
-      {"min", summary},   {"max", summary},     {"minimum", summary},   {"maximum", summary},
-      {"count", summary}, {"variance", summary}};
-  const auto found = kinds.find(folded(label->substr(0, label->find(':'))));
-  return found == kinds.end() ? data : found->second;
+  static const std::set<std::string> totals{"total",    "totals", "grandtotal",
+                                            "subtotal", "sum",    "all"};
+  static const std::set<std::string> summaries{
+      "mean", "average",           "avg",      "median", "std", "stdev",   "stddev",
+      "sd",   "standarddeviation", "variance", "min",    "max", "minimum", "maximum",
+      "count"};
+  std::string word = folded(*label);
+  std::erase_if(
+      word, [](char letter) { return std::string_view(" .:-").find(letter) != std::string::npos; });
+  if (totals.contains(word)) return total;
+  return summaries.contains(word) ? summary : data;
 }
 
 }  // namespace
@@ -82,6 +88,7 @@ TextTable::TextTable(std::string_view text, std::string file, std::span<const st
   while (rows.next(first) && rows.line() < lines_.front()) {
   }
   refuse_possible_units(first);
+  refuse_counted_decimals();
 }
 
 std::vector<std::size_t> TextTable::find(std::span<const std::string> names) const {
@@ -94,7 +101,12 @@ void TextTable::choose_rows() {
   std::vector<Row> all;
   Splitter rows = header_.rows;
   for (Cells cells; rows.next(cells);) {
-    if (is_comment(cells) || trimmed(rows.text()) == trimmed(header_.rows.text())) continue;
+    if (trimmed(rows.text()) == trimmed(header_.rows.text())) continue;
+    if (!std::ranges::any_of(cells, is_value) && reorders(rows.text(), header_))
+      refuse(file_, rows.line(), "this row repeats the header with its columns in another order");
+    if (is_comment(cells) &&
+        (cells.size() < columns_.size() || !std::ranges::any_of(cells, is_value)))
+      continue;
     RowKind kind = kind_of(cells, rows.text(), labels);
     if (kind == comment) continue;
     // In a lone column, such a row is a sample that went wrong.
@@ -122,11 +134,8 @@ void TextTable::choose_rows() {
     pass_over(end[-1], end[-1].kind == total ? "totals" : "remarks");
   const auto count = [&](RowKind kind) { return std::ranges::count(first, end, kind, &Row::kind); };
   const std::ptrdiff_t samples = count(data);
-  if (samples > 3 && end[-1].kind == summary) {
-    refuse(file_, end[-1].line,
-           "by its label, this row sums up the others; delete it, or give it another label");
-  }
   for (const Row& row : std::span(first, end)) {
+    if (is_one_of(row, {total, summary})) summaries_.push_back(row.line);
     row.kind == marked&& samples > 0 ? pass_over(row, "comments") : lines_.push_back(row.line);
   }
   for (const auto& [reason, lines] : passed_over) {
@@ -175,26 +184,57 @@ void TextTable::refuse_possible_units(const Cells& first) const {
          "delete it");
 }
 
-/// The first of these columns that proves one decides. Otherwise all the others must agree.
-std::optional<char> TextTable::decimal_mark(std::span<const std::size_t> columns) const {
-  for (const std::size_t j : columns) {
-    if (columns_[j].decimal_mark) return columns_[j].decimal_mark;
-  }
-  std::set<char> marks;
-  for (const ColumnFacts& column : columns_) {
-    if (column.decimal_mark) marks.insert(*column.decimal_mark);
-  }
-  if (marks.size() != 1 || marks.contains(header_.rows.separator())) return std::nullopt;
-  return *marks.begin();
+/// Under one name, `0,15`, `1,20`, `2,35` may be a column of row numbers and one of values.
+void TextTable::refuse_counted_decimals() const {
+  constexpr std::size_t fewest = 3;
+  if (columns_.size() > 1 || lines_.size() < fewest) return;
+  bool counts = true;
+  for_each_row([&](const Cells& cells, std::size_t row) {
+    counts = counts && cells[0].starts_with(std::format("{},", row));
+  });
+  if (!counts) return;
+  refuse(file_, lines_[0],
+         "these rows may have decimal commas, or row numbers without a name; name both columns, or "
+         "write the numbers with points");
 }
 
+void TextTable::refuse_summaries() const {
+  // Beyond a dozen, the labels are those of classes, such as low, mean and high.
+  constexpr std::size_t most = 12;
+  if (!summaries_.empty() && summaries_.size() <= most) {
+    refuse(file_, summaries_[0],
+           "by its label, this row sums up others; delete it, or give it another label");
+  }
+  constexpr std::size_t fewest_rows = 5;
+  if (lines_.size() < fewest_rows) return;
+  const Matrix<double> values = numbers();
+  for (std::size_t j = 0; j < values.columns(); ++j) {
+    const std::vector<double> column = values.column(j);
+    const double sum = std::reduce(column.begin(), column.end() - 1);
+    if (std::abs(sum - column.back()) >= 1e-5 * std::abs(sum)) return;
+  }
+  refuse(file_, lines_.back(),
+         "this row is the sum of the others; delete it, or move it up if it is a sample");
+}
+
+/// The first of these columns that proves a decimal mark decides. The others may hold dates or
+/// versions, so they only show that a mark is a decimal one, and never that it groups thousands.
 Matrix<double> TextTable::numbers(std::span<const std::size_t> columns) const {
-  const std::optional<char> mark = decimal_mark(columns);
+  std::optional<char> mark;
+  for (const std::size_t j : columns) mark = mark ? mark : columns_[j].decimal_mark;
+  const auto others_show = [&](char one) {
+    return std::ranges::count(columns_, std::optional(one), &ColumnFacts::decimal_mark) > 0;
+  };
+  const char separator = header_.rows.separator();
+  const bool commas = separator != ',' && others_show(',');
+  const bool doubts_points = commas || (separator == ';' && !others_show('.'));
+  const bool trusts_commas = !mark && commas && !others_show('.');
   Matrix<double> values(lines_.size(), columns.size());
   for_each_row([&](const Cells& cells, std::size_t row) {
     for (std::size_t k = 0; const std::size_t j : columns) {
-      values(row, k++) =
-          number_in(cells[j], mark, header_.rows.separator(), {&file_, lines_[row], names()[j]});
+      const bool has_comma = trusts_commas && cells[j].find(',') != std::string_view::npos;
+      values(row, k++) = number_in(cells[j], has_comma ? ',' : mark, doubts_points,
+                                   {&file_, lines_[row], names()[j]});
     }
   });
   return values;

@@ -36,6 +36,9 @@ class TextTable {
   /// A sentence for each kind of row that was passed over, and might have been data.
   const std::vector<std::string>& notes() const { return notes_; }
 
+  /// For rows that are to be samples of one law: throws if one seems to sum up the others.
+  void refuse_summaries() const;
+
   bool has_numbers(std::size_t column) const { return columns_[column].has_numbers; }
 
   Matrix<double> numbers(std::span<const std::size_t> columns) const;
@@ -51,7 +54,7 @@ class TextTable {
   void choose_rows();
   void learn_from(const Cells& cells);
   void refuse_possible_units(const Cells& first) const;
-  std::optional<char> decimal_mark(std::span<const std::size_t> columns) const;
+  void refuse_counted_decimals() const;
   template <class Visit>
   void for_each_row(const Visit& visit) const;
 
@@ -61,6 +64,7 @@ class TextTable {
   std::vector<ColumnFacts> columns_;
   std::vector<std::size_t> lines_;
   std::vector<std::string> notes_;
+  std::vector<std::size_t> summaries_;  // the lines with a label such as `Mean`
 };
 
 }  // namespace ensgen::store

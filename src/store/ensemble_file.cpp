@@ -44,12 +44,16 @@ double EnsembleFile::memory(std::size_t samples, std::size_t outputs) const {
 }
 
 void EnsembleFile::write(const Places& places, const Rows& solutions, const Rows& parameters,
+                         const std::vector<std::string>& parameter_names,
                          const Record& extra) const {
   if (is_hdf5_name(path_)) {
     write_hdf5(path_, [&](Hdf5Writer& file) {
       file.write("", extra);
       places.write(file);
-      if (parameters.columns > 0) file.write("parameters", parameters);
+      if (parameters.columns > 0) {
+        file.write("parameters", parameters);
+        file.write("", Table{{"parameter_names", parameter_names}});
+      }
       file.write("solutions", solutions);
     });
     return;

@@ -29,7 +29,7 @@ class EnsembleFile {
   /// HDF5 is streamed, and takes any parameters and `extra` too. CSV needs the whole ensemble in
   /// memory.
   void write(const Places& places, const Rows& solutions, const Rows& parameters,
-             const Record& extra) const;
+             const std::vector<std::string>& parameter_names, const Record& extra) const;
 
   /// The bytes that writing holds.
   double memory(std::size_t samples, std::size_t outputs) const;

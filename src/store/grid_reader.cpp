@@ -1,7 +1,9 @@
 #include "store/grid_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -68,6 +70,10 @@ bool names_labels(std::string_view cell) {
   return std::ranges::count(names, column_name(cell)) > 0;
 }
 
+bool is_total(std::string_view cell) {
+  return column_name(cell) == "total" || column_name(cell) == "sum";
+}
+
 /// Drops the rows above the grid. Returns whether the last of them shows a column of row labels.
 bool drop_heading(std::vector<Row>& rows, const std::string& file) {
   const std::size_t width = rows.back().cells.size();
@@ -83,6 +89,8 @@ bool drop_heading(std::vector<Row>& rows, const std::string& file) {
   const auto first = std::ranges::find_if_not(rows, is_heading);
   if (first == rows.begin()) return false;
   const auto [header, line] = *std::prev(first);
+  if (std::ranges::any_of(header, is_total) && header.size() + 1 >= width && width > 1)
+    refuse(file, line, "a column of totals would count as masses; delete it");
   rows.erase(rows.begin(), first);
   if (header.size() == width && width > 1 && column_name(header[0]) == "x" &&
       column_name(header[1]) == "y") {
@@ -115,11 +123,26 @@ void refuse_numbered_header(const std::vector<Row>& rows, const std::string& fil
   }
 }
 
+/// Whether the first row, and no other, rises or falls in equal steps, as coordinates do.
+bool starts_with_an_axis(const Matrix<double>& grid) {
+  const auto is_axis = [&](std::size_t i) {
+    const std::span<const double> row = grid.row(i);
+    const double step = (row.back() - row.front()) / static_cast<double>(row.size() - 1);
+    const auto is_uneven = [&](double a, double b) {
+      return std::abs(b - a - step) >= 1e-3 * std::abs(step);
+    };
+    return std::ranges::adjacent_find(row, is_uneven) == row.end();
+  };
+  if (grid.rows() < 2 || grid.columns() < 4 || !is_axis(0)) return false;
+  return std::ranges::none_of(std::views::iota(std::size_t{1}, grid.rows()), is_axis);
+}
+
 }  // namespace
 
 Matrix<double> read_grid(std::string_view text, const std::string& file) {
   const char separator = separator_of(text, file);
   std::vector<Row> rows = rows_of(text, separator);
+  const std::size_t all_rows = rows.size();
   bool labelled = !rows.empty() && drop_heading(rows, file);
   if (rows.empty()) throw InputError(file + " is empty: it has no row of numbers");
   refuse_numbered_header(rows, file);
@@ -136,6 +159,7 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
              std::format("this row has {} cells, but that on line {} has {}", cells.size(),
                          rows.front().line, width));
     }
+    if (is_total(cells[0])) refuse(file, line, "a row of totals would count as masses; delete it");
     for (std::size_t j = skipped; j < width && !mark; ++j) mark = decimal_mark_in(cells[j]);
   }
   const std::vector<std::string> names = numbered("column ", width);
@@ -143,7 +167,15 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = skipped; j < width; ++j)
       grid(i, j - skipped) =
-          number_in(rows[i].cells[j], mark, separator, {&file, rows[i].line, names[j]});
+          number_in(rows[i].cells[j], mark, separator == ';', {&file, rows[i].line, names[j]});
+  }
+  if (rows.size() == all_rows && starts_with_an_axis(grid))
+    refuse(file, rows[0].line,
+           "this row may be masses or coordinates; delete it, or put a row of names above it");
+  if (skipped == 0 && starts_with_an_axis(flipped(grid))) {
+    refuse(file, rows[0].line,
+           "the first column may be masses or coordinates; name it y in a header if it is "
+           "coordinates, and else put a column of labels before it");
   }
   return grid;
 }

@@ -1,6 +1,8 @@
 #include "store/hdf5_reader.hpp"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <format>
 #include <utility>
 
@@ -113,6 +115,32 @@ std::vector<std::string> Hdf5Reader::datasets(const std::string& group) const {
       }
     }
     return paths;
+  });
+}
+
+void Hdf5Reader::require_whole(const std::string& dataset) const {
+  guarded([&] {
+    const HighFive::DataSet source = file_->getDataSet(dataset);
+    const HighFive::DataSetCreateProps properties = source.getCreatePropertyList();
+    if (H5Pget_layout(properties.getId()) != H5D_VIRTUAL) {
+      H5D_space_status_t status = H5D_SPACE_STATUS_ERROR;
+      H5Dget_space_status(source.getId(), &status);
+      if (status == H5D_SPACE_STATUS_ALLOCATED || source.getElementCount() == 0) return;
+      throw InputError(
+          std::format("{}:{} has parts that were never written", path_.string(), dataset));
+    }
+    std::size_t count = 0;
+    H5Pget_virtual_count(properties.getId(), &count);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::array<char, PATH_MAX> name{};
+      H5Pget_virtual_filename(properties.getId(), i, name.data(), name.size());
+      const std::filesystem::path part = name.data();
+      const std::filesystem::path folder = path_.parent_path();
+      if (part == "." || exists(part) || exists(folder / part) || exists(folder / part.filename()))
+        continue;
+      throw InputError(std::format("{}:{} lies partly in {}, which is missing", path_.string(),
+                                   dataset, part.string()));
+    }
   });
 }
 

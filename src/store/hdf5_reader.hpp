@@ -40,6 +40,10 @@ class Hdf5Reader {
   /// A dataset of any kind of number, with one or two dimensions beyond those of length 1.
   Matrix<double> grid(const std::string& dataset) const;
 
+  /// Throws if part of a dataset was never written, or lies in a file that is missing. HDF5 would
+  /// read zeros there.
+  void require_whole(const std::string& dataset) const;
+
  private:
   template <class Read>
   auto guarded(const Read& read) const;

@@ -53,6 +53,12 @@ std::optional<double> read_plain_number(std::string_view number) {
   const std::string_view mantissa(number.begin(), stop);
   const std::string_view rest(stop, number.end());
   if (error == std::errc::invalid_argument) return std::nullopt;
+  if (rest.starts_with('x') && mantissa.ends_with('0')) {  // C's %a
+    const std::string text(number);
+    char* end = nullptr;
+    value = std::strtod(text.c_str(), &end);
+    return end == text.c_str() + text.size() ? std::optional(value) : std::nullopt;
+  }
   if (rest.empty())
     return error == std::errc{} ? value : std::strtod(std::string(number).c_str(), nullptr);
 

@@ -24,12 +24,6 @@ Matrix<double> columns_from(const Matrix<double>& all, std::size_t first, std::s
   return part;
 }
 
-Matrix<double> flipped(const Matrix<double>& matrix) {
-  Matrix<double> other(matrix.columns(), matrix.rows());
-  for (std::size_t j = 0; j < other.rows(); ++j) other.set_row(j, matrix.column(j));
-  return other;
-}
-
 Places named(Names names) { return {Matrix<double>(names.size(), 0), std::move(names)}; }
 
 /// The wanted columns, where `names` has one for each of `all`.
@@ -86,6 +80,7 @@ Snapshots from_table(std::string_view text, const SnapshotSource& source) {
   Names names = source.parameters;
   names.insert(names.end(), source.outputs.begin(), source.outputs.end());
   const TextTable table(text, source.file, names);
+  table.refuse_summaries();
   Snapshots found{.notes = table.notes()};
   std::vector<std::size_t> columns = table.wanted();
   Names outputs = source.outputs;
@@ -152,6 +147,9 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   if (!file.has("/solutions") || (with_parameters && !file.has("/parameters"))) {
     throw InputError(std::format("{} needs /solutions and /parameters, but has {}",
                                  source.file.string(), listed(file.datasets(""))));
+  }
+  for (const char* dataset : {"/solutions", "/parameters", "/coordinates"}) {
+    if (file.has(dataset)) file.require_whole(dataset);
   }
   Snapshots found{.solutions = file.grid("/solutions")};
   if (found.solutions.rows() == 1) found.solutions = flipped(found.solutions);

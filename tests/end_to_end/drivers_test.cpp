@@ -48,6 +48,15 @@ TEST_F(Drivers, TemplatesMayHaveWildcards) {
   expect_refusal(solve({"problem.links=['dir/o?e']"}), "under one name");
 }
 
+TEST_F(Drivers, AFileThatAllSolvesWouldWriteIsRefusedButALogIsNot) {
+  write_driver("outputs = 1", R"(echo 1 >"$2"; cp "$2" "$4"; echo >>"$1")");
+  scratch.write("log", "");
+  const Words words{"problem.command=['sh','driver.sh','log','out.dat']"};
+  expect_success(solve(words));
+  scratch.write("out.dat", "from a run by hand");
+  expect_refusal(solve(words), "out.dat was written during a solve");
+}
+
 TEST_F(Drivers, ParametersMayBeConstantOrDifferOnlyInCase) {
   write_driver(
       "outputs = ['y']",

@@ -253,7 +253,7 @@ TEST_F(External, AServerThatFailsHandsItsSolvesToTheNext) {
                          bad.url(), good.url()));
   expect_success(
       run(command("study", {"study={sizes=[8],datasets=1,reference=256,generators=['pca']}"}), 2));
-  EXPECT_LE(spoilt, 1);
+  EXPECT_LE(spoilt, 2);  // One compares the servers.
   std::filesystem::remove_all(scratch / "run");
   expect_success(run(command("estimate", {"estimate.solves=64"})));
   EXPECT_THAT(read_csv(scratch / "run/statistics.csv", {"mean"}).values(),

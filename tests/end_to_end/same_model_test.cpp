@@ -17,11 +17,11 @@ class SameModel : public Workspace {
   SameModel() {
     write_case("kind = 'command'\ncommand = ['sh', 'driver.sh']\noutputs = ['y']\nretries = 0");
     write_driver("");
-    scratch.write("settings.sh", "SCALE=1");
+    scratch.write("settings", "SCALE=1");
   }
 
   void write_driver(const std::string& more) const {
-    scratch.write("driver.sh", R"(home=$(dirname "$0"); . "$home/settings.sh"; echo >>"$home/calls"
+    scratch.write("driver.sh", R"(home=$(dirname "$0"); . "$home/settings"; echo >>"$home/calls"
 a=$(awk 'NR == 2 { print $1 }' "$1")
 )" + more + R"sh(
 awk "BEGIN { srand($$); printf \"%.17g\", $SCALE * $a + ${NOISE:-0} * (rand() - 0.5) }" >"$2")sh");
@@ -48,11 +48,11 @@ TEST_F(SameModel, ContinuingCostsOneSolveAndAChangeThatNoFileShowsIsRefused) {
   expect_success(estimate({"estimate.solves=24"}, 2));
   EXPECT_EQ(calls(), 25);
 
-  scratch.write("settings.sh", "SCALE=100");
+  scratch.write("settings", "SCALE=100");
   expect_refusal(estimate({"estimate.solves=24"}), "the model has changed");
   expect_refusal(estimate({"estimate.solves=64"}, 3), "the model has changed");
   // No solve of the refused runs was kept.
-  scratch.write("settings.sh", "SCALE=1");
+  scratch.write("settings", "SCALE=1");
   expect_success(estimate({"estimate.solves=64"}));
   EXPECT_EQ(summary()["solves_reused"], 24);
   EXPECT_NEAR(mean_of("y"), 0.5, 1e-4);
@@ -61,7 +61,7 @@ TEST_F(SameModel, ContinuingCostsOneSolveAndAChangeThatNoFileShowsIsRefused) {
 
 TEST_F(SameModel, AChangeThatTheUserAcceptsCostsNoSolveAndStaysOnRecord) {
   expect_success(estimate());
-  scratch.write("settings.sh", "SCALE=1.001");
+  scratch.write("settings", "SCALE=1.001");
   expect_success(estimate({"estimate.solves=24", "problem.same_model=true"}));
   EXPECT_EQ(calls(), 24);
   const Outcome later = estimate({"estimate.solves=32"});
@@ -74,12 +74,12 @@ TEST_F(SameModel, AChangeThatTheUserAcceptsCostsNoSolveAndStaysOnRecord) {
 }
 
 TEST_F(SameModel, ANoisySolverContinuesButNotWithAnotherScale) {
-  scratch.write("settings.sh", "SCALE=1 NOISE=1e-3");
+  scratch.write("settings", "SCALE=1 NOISE=1e-3");
   expect_success(estimate());
   expect_success(estimate({"problem.noise=0.01"}));
   EXPECT_EQ(calls(), 17);
   expect_success(estimate());
-  scratch.write("settings.sh", "SCALE=3 NOISE=1e-3");
+  scratch.write("settings", "SCALE=3 NOISE=1e-3");
   expect_refusal(estimate(), "the model has changed");
 }
 
@@ -95,11 +95,41 @@ TEST_F(SameModel, ADriverThatIsRewrittenAfterAFailureMustGiveWhatItGave) {
 }
 
 TEST_F(SameModel, ADriverThatIsEditedDuringARunIsFoundOut) {
-  write_driver(R"(if [ $(wc -l <"$home/calls") = 12 ]; then
+  const std::string edit = R"(if [ $(wc -l <"$home/calls") = 12 ]; then
   { echo 'echo 7 >"$2"'; } >"$0.new"; mv "$0.new" "$0"
-fi)");
+fi)";
+  write_driver(edit);
   expect_refusal(estimate(), "the model has changed");
   EXPECT_FALSE(std::filesystem::exists(scratch / "run/statistics.csv"));
+  write_driver(edit);
+  expect_refusal(estimate(), "solves of two");
+}
+
+TEST_F(SameModel, AnEditForOnlySomeInputsIsSeenInTheSourcesThatAScriptNames) {
+  write_driver(R"(. "$home/lib/limits.sh")");
+  std::filesystem::create_directory(scratch / "lib");
+  scratch.write("lib/limits.sh", "");
+  scratch.write("plot.sh", "");
+  expect_success(estimate());
+  scratch.write("plot.sh", "# not part of the model");
+  expect_success(estimate());
+  scratch.write("lib/limits.sh", R"(awk "BEGIN { exit $a > 0.99 }" || a=7)");
+  expect_refusal(estimate(), "has changed");
+}
+
+TEST_F(SameModel, AfterAFailureTheSolveNearestToItIsRepeated) {
+  const Words words = solve_command("a,b,c\n0.1,0,0\n0.8,0,0\n0.2,0,0\n0.9,0,0\n");
+  write_driver("awk \"BEGIN { exit $a > 0.85 }\" || exit 1");
+  EXPECT_EQ(run(words).status, 1);
+  write_driver("awk \"BEGIN { exit $a > 0.7 }\" || a=0.7");
+  expect_refusal(run(words), "the model has changed");
+}
+
+TEST_F(SameModel, ServersWithDifferentModelsAreRefused) {
+  const UmbridgeServer one([](const std::string&) { return R"({"output": [[1], [2]]})"; });
+  const UmbridgeServer other([](const std::string&) { return R"({"output": [[1], [2.1]]})"; });
+  write_case(std::format("kind = 'umbridge'\nurl = ['{}', '{}']", one.url(), other.url()));
+  expect_refusal(estimate(), "serve different models");
 }
 
 TEST_F(SameModel, SwappedTemplatesAndAnEditedLargeLinkAreRefused) {

@@ -2,6 +2,8 @@
 
 #include <fstream>
 
+#include <highfive/highfive.hpp>
+
 #include "core/seed.hpp"
 #include "end_to_end/workspace.hpp"
 #include "sampling/design.hpp"
@@ -113,6 +115,35 @@ outputs = ['-y', 'total'])");
   expect_success(estimate_afresh());
   EXPECT_NEAR(mean_of("-y"), 1, 1e-4);
   EXPECT_EQ(mean_of("total"), 7);
+}
+
+TEST_F(Tables, AnEnsembleInHdf5NamesItsParameters) {
+  write_snapshots("y", "");
+  write_case(
+      "kind = 'command'\ncommand = ['sh', '-c', 'awk \"NR == 2 { print \\$1 }\" $0 >$1']\noutputs "
+      "= 1");
+  Words solve = solve_command(text("runs.csv"));
+  solve[3] = scratch / "u.h5";
+  expect_success(run(solve));
+  write_case("kind = 'snapshots'\nfile = 'u.h5'");
+  expect_success(
+      estimate_afresh({"parameter=[{name='b',distribution={kind='uniform',min=0,max=1}},"
+                       "{name='a',distribution={kind='uniform',min=0,max=1}}]"}));
+  EXPECT_NEAR(read_csv(scratch / "run/sobol.csv", {"total"})(1, 0), 1, 0.01);
+}
+
+TEST_F(Tables, SnapshotsThatWereNeverWrittenAreNotZeros) {
+  {
+    HighFive::File file(scratch / "u.h5", HighFive::File::Create);
+    file.createDataSet("parameters", std::vector(16, std::vector{0.1, 0.2, 0.3}));
+    HighFive::DataSetCreateProps chunks;
+    chunks.add(HighFive::Chunking(8, 1));
+    file.createDataSet<double>("solutions", HighFive::DataSpace(16, 1), chunks)
+        .select({0, 0}, {8, 1})
+        .write(std::vector(8, std::vector{5.0}));
+  }
+  write_case("kind = 'snapshots'\nfile = 'u.h5'");
+  expect_refusal(estimate_afresh(), "never written");
 }
 
 TEST_F(Tables, OneFileOfSamplesUnderTwoPathsIsDrawnByRows) {

@@ -234,6 +234,12 @@ TEST(Boundaries, OneWithinAnotherOverridesIt) {
               3, 1e-12);
 }
 
+TEST(Boundaries, AGroupMayBeCalledExteriorInAnyLetterCase) {
+  Drawing drawing = two_boxes({1, 1});
+  drawing.pieces[1].groups = {"Exterior"};
+  EXPECT_FALSE(glued_mesh(gmsh_file(drawing)).boundaries.members.contains("exterior"));
+}
+
 TEST(Boundaries, APointOrALineTakesARate) {
   const Session session;
   Drawing drawing = two_boxes({2, 2, 2});
@@ -254,7 +260,8 @@ TEST(Periodic, PairedSidesAreJoinedUnlessBothHaveACondition) {
     std::mt19937 random(seed);
     Drawing drawing = two_boxes(std::vector(2 + seed % 2, 4));
     for (int node = 0; const auto& [x, y, z] : std::vector(drawing.points)) {
-      if (x == 0) drawing.images.emplace_back(node, drawing.node({2, y, z}));
+      if (seed % 4 > 1) drawing.period = 2;
+      if (x == 0 && !drawing.period) drawing.images.emplace_back(node, drawing.node({2, y, z}));
       ++node;
     }
     const std::string file = gmsh_file(drawing, random);
@@ -263,6 +270,7 @@ TEST(Periodic, PairedSidesAreJoinedUnlessBothHaveACondition) {
     };
     // On a ring that is held at x = 1, u = 0.4 (1 - x) in "a". Where the diagonals of the cells are
     // irregular, the nodes scatter about that.
+    SCOPED_TRACE(seed);
     const Solved ring(file, {{value, "a-right", 0}}, true);
     EXPECT_EQ(at(ring, 0), at(ring, 2));
     EXPECT_NEAR(at(ring, 0), 0.4, 0.01);

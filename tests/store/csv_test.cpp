@@ -45,7 +45,12 @@ TEST(CsvReader, FilesAsPeopleSaveThemReadAlike) {
            "% Model: a.mph\n% Nodes: 2\n% D1 (W/(m K))   D2 (m)\n0.5   1250\n-3   0.001\n",
            "%eval_id interface D1 D2\n1 NO_ID 0.5 1250\n2 NO_ID -3 0.1-002\n",
            "#\tD1\tD2\tnote\n1\t0.5\t1250\t\n2\t-3\t0.001\t\n",
-           "D1,D2\nD2,D1\n1250,0.5\n0.001,-3\n",
+           "D1,D2,v\n0.5,1250,[1 2 3 4 5]\n-3,0.001,[1 2 3 4 5]\n",
+           "D1\tD2\tv\n0.5\t1250\t1,2,3,4,5\n-3\t0.001\t1,2,3,4,5\n",
+           "\"D1\" \"D2\" \"s\"\n\"3\" 0.5 1250 \"a\"\n\"7\" -3 0.001 \"b\"\n",
+           "    D1     D2\n0  0.5   1250\n1   -3  0.001\n",
+           "D1,D2\n[1],[GPa]\n0.5,1250\n-3,0.001\n",
+           "D1,D2\n# D2 D1\n0.5,1250\n-3,0.001\n",
            "D1,D2,note\n0.5,1250,run 1 of 2 at 3 bar\n-3,0.001,run 2 of 2 at 3 bar\n",
            "id,D1,D2\n1,0.5,1250\n#2,9,9\n3,-3,0.001\nTotal,-2.5,1250.001\nSource: the lab\n",
            "id,D1,D2\n#1,0.5,1250\n#2,-3,0.001\n",
@@ -61,7 +66,32 @@ TEST(CsvReader, ALoneColumnMayHaveEitherMark) {
   EXPECT_EQ(read("D1\n1.125\n", {"D1"})(0, 0), 1.125);
   EXPECT_EQ(read("Runs, 2024\nD1 (m, s)\n1,95\n2,80\n", {"D1"})(0, 0), 1.95);
   EXPECT_EQ(read("D1 (m),D2 (m)\n1,95\n2,80\n", {"D1"})(0, 0), 1);
-  EXPECT_EQ(read("D1\tD2\n1.250\t0,5\n", {"D1"})(0, 0), 1250);
+}
+
+TEST(CsvReader, OtherColumnsShowADecimalMarkButNeverGroupedThousands) {
+  EXPECT_EQ(read("D1;D2\n1,250;0,5\n", {"D1"})(0, 0), 1.25);
+  EXPECT_EQ(read("D1;D2\n1.250;0.5\n", {"D1"})(0, 0), 1.25);
+  for (const char* text : {"D1\tD2\n1.250\t0,5\n", "D1;version\n1,125;2.1\n"})
+    EXPECT_THAT(testing::refusal_of([&] { read(text, {"D1"}); }), HasSubstr("grouped thousands"));
+}
+
+TEST(CsvReader, AUnitIsNotTakenForAName) {
+  for (const char* text :
+       {"T,k\nK,W/mK\n300,2\n", "# T k\n# K W/mK\n300 2\n", "T,k\n[K],[W]\n300,2\n"})
+    EXPECT_EQ(read(text, {"k"})(0, 0), 2) << text;
+  EXPECT_THAT(testing::refusal_of([&] { read("T,k\nK,W\n300,2\n", {"k"}); }),
+              HasSubstr("both be the header"));
+  EXPECT_THAT(testing::refusal_of([&] { read("k\n0,15\n1,20\n2,35\n", {"k"}); }),
+              HasSubstr("row numbers"));
+}
+
+TEST(CsvReader, ARowThatSumsUpOthersIsNoSample) {
+  for (const char* rest : {"Mean,3\nStd. Dev.,2\n", "Subtotal,12\n5,1\n", ",12\n"}) {
+    const std::string text = std::string("id,k\n1,1\n2,2\n3,3\n4,6\n") + rest;
+    EXPECT_THAT(
+        testing::refusal_of([&] { TextTable(text, "p.csv", Names{"k"}).refuse_summaries(); }),
+        HasSubstr("p.csv:6: "));
+  }
 }
 
 TEST(CsvReader, AFullNameWinsAndMustBeThereInFull) {
@@ -162,7 +192,8 @@ TEST(CsvReader, OneTableSavedInManyWaysGivesOneResultOrNamesTheCause) {
         [&] { EXPECT_EQ(read(saved.text, saved.wanted), saved.values) << saved.text; });
     right += refusal == "not refused" ? 1 : 0;
     // With `k (m/d)` beside `k (old)`, nothing tells which is k.
-    EXPECT_THAT(refusal, ::testing::AnyOf("not refused", HasSubstr("two columns are named k:")))
+    EXPECT_THAT(refusal, ::testing::AnyOf("not refused", HasSubstr("two columns are named k:"),
+                                          HasSubstr("both be the header")))
         << saved.text;
   }
   EXPECT_GT(right, 3000U);
@@ -184,7 +215,7 @@ TEST(CsvReader, RefusalsNameTheLineAndTheCause) {
       {"D1,D2\n1,2\nfailed,failed\n3,4\n", "p.csv:3: D1 is `failed`"},
       {"D1,D2\n1.5%,n/a\n3,4\n", "p.csv:2: D1 is `1.5%`"},
       {"D1,D2,z\n1,1,m\n3,4,5\n", "p.csv:2: this row has words among its numbers"},
-      {"id,D1,D2\n1,1,1\n2,2,2\n3,3,3\n4,6,6\nMean,3,3\n", "p.csv:6: by its label"},
+      {"# D1 D2\n1 2\n# D2 D1\n4 3\n", "p.csv:3: this row repeats the header"},
       {"D1,D2\n1 m,<2\n3,4\n", "p.csv:2: D1 is `1 m`"},
       {"D1,D2\n1,--2\n", "p.csv:2: D2 is `--2`"},
       {"D1;D2\n1,250;2\n", "p.csv:2: `1,250` may have decimals or grouped thousands"},

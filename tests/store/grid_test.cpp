@@ -60,6 +60,10 @@ TEST(Grid, WhatIsUnclearIsRefusedByItsPlace) {
       {"0,1,2\n5,0,0\n", "masses or a header"},
       {"1,2\n0.5,0.25\n", "masses or a header"},
       {"0\n1.0\n0.0\n", "masses or a header"},
+      {"0,.5,.1\n1,.2,.7\n2,.9,.1\n3,.4,.4\n", "first column may be masses or coordinates"},
+      {"0.1,0.3,0.5,0.7\n4,1,5,2\n", "row may be masses or coordinates"},
+      {"a,b,Total\n1,5,6\n3,1,4\n", "column of totals"},
+      {"a,1,5\nb,3,1\nTotal,4,6\n", "row of totals"},
       {"x,y,mass\n0,0,1\n0,1,1\n", "a list of points"}};
   for (const auto& entry : cases) {
     EXPECT_THAT(testing::refusal_of([&] { read_grid(entry.first, "g.csv"); }),

@@ -39,7 +39,7 @@ class Writer {
       line(std::format("{} {} \"{}\"", group.first, tag, group.second));
     line("$EndPhysicalNames");
     style_.in_blocks ? write_blocks() : write_lists();
-    if (!drawing_->images.empty()) write_images();
+    if (!drawing_->images.empty() || drawing_->period) write_images();
     return std::move(text_);
   }
 
@@ -132,7 +132,14 @@ class Writer {
     line("$Periodic");
     row(std::size_t{1});
     row(1, 1, 2);
-    style_.in_blocks ? row(std::size_t{0}) : line("Affine 1 0 0 1 0 1 0 0 0 0 1 0 0 0 0 1");
+    if (drawing_->period) {
+      style_.in_blocks ? cells(std::size_t{16}) : void(text_ += "Affine ");
+      for (int i = 0; i < 16; ++i)
+        cells(i == 3 ? *drawing_->period : static_cast<double>(i % 5 == 0));
+      row();
+    } else if (style_.in_blocks) {
+      row(std::size_t{0});
+    }
     row(drawing_->images.size());
     for (const auto& [one, other] : drawing_->images)
       row(style_.numbers[one], style_.numbers[other]);

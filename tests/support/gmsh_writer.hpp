@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Drawing {
   std::vector<Point> points;
   std::vector<Piece> pieces;
   std::vector<std::pair<int, int>> images;
+  /// The shift along x from a side to its image, if the file gives only that.
+  std::optional<double> period;
 
   /// The node there, which is new unless `shared` and there is one.
   int node(const Point& point, bool shared = true);

@@ -192,9 +192,8 @@ def validation(folder: Path) -> None:
     program = Path(os.environ["ENSGEN"]).with_name("ensgen-reading-time")
     whole, part = map(float, subprocess.check_output([program, folder / "part.msh"]).split())
     print(f"    reading the file: {1e3 * whole:.0f} ms, of which validation {1e3 * part:.0f} ms")
-    print(
-        f"    validation adds {part / (whole - part):.2f} {verdict(part / (whole - part), most=0.1)}"
-    )
+    added = part / (whole - part)
+    print(f"    validation adds {added:.2f} {verdict(added, most=0.1)}")
 
 
 def run() -> None:
