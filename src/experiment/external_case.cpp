@@ -49,7 +49,7 @@ void require_one_model(const external::Servers& servers, const external::ServedM
   std::vector<std::vector<double>> answers = ask_each(servers, model, parameters);
   const auto first = std::ranges::find_if_not(answers, &std::vector<double>::empty);
   if (first == answers.end()) return;
-  const std::vector<double> standard = *first;
+  const std::vector<double> standard = std::move(*first);
   const std::size_t reference = first - answers.begin();
   Matrix<double> scale(2, standard.size());
   scale.set_row(0, standard);

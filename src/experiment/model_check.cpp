@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <format>
@@ -92,7 +93,7 @@ bool ModelCheck::have_files_changed() const {
   if (!files_) return false;
   const auto differs = [](const Record& stored, const char* name, std::uint64_t now) {
     return stored.contains(name) &&
-           field<std::int64_t>(stored, name) != static_cast<std::int64_t>(now);
+           std::bit_cast<std::uint64_t>(field<std::int64_t>(stored, name)) != now;
   };
   if (has_vouched_for(*journal_)) return differs(journal_->read(known_key), "files", *files_);
   return std::ranges::any_of(std::array{"identity", "model"}, [&](const char* key) {
@@ -183,7 +184,8 @@ void ModelCheck::begin_repeat(const std::vector<Record>& solves, Change change) 
   for (std::size_t i = 0; i < solves.size(); ++i) values.set_row(i, solution_in(solves[i]));
   saved_.clear();
   for (const std::size_t i : statistics::by_distinctness(values)) saved_.push_back(solves[i]);
-  comparison_.emplace(values, spec_->problem.output_names.empty(), spec_->problem.noise);
+  comparison_ = std::make_unique<Repeatability>(values, spec_->problem.output_names.empty(),
+                                                spec_->problem.noise);
   if (journal_->contains(noise_key))
     comparison_->allow(field<std::vector<double>>(journal_->read(noise_key), "allowance"));
   change_ = change;

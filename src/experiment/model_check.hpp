@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -71,7 +72,7 @@ class ModelCheck {
 
   // Of the repeat under way.
   std::vector<Record> saved_;  // the last is the one that is repeated
-  std::optional<statistics::Repeatability> comparison_;
+  std::unique_ptr<statistics::Repeatability> comparison_;
   Change change_ = Change::none;
 };
 

@@ -55,7 +55,7 @@ Plan::StepId Plan::add(Step step, std::optional<StepId> after) {
 }
 
 void Plan::run() {
-  if (precondition_) start_precondition(precondition_->request);
+  if (precondition_) start_precondition(*precondition_);
   for (const StepId root : roots_) start(nodes_[root]);
   status_.update(stages_);
   try {
@@ -73,17 +73,17 @@ void Plan::run() {
   }
 }
 
-void Plan::start_precondition(const Record& request) {
-  const auto collect = [this, next = precondition_->next](std::size_t, const Bytes& answer) {
+void Plan::start_precondition(const Precondition& precondition) {
+  const auto collect = [this, next = precondition.next](std::size_t, const Bytes& answer) {
     if (const std::optional<Record> again = next(decode(answer))) {
-      start_precondition(*again);
+      start_precondition({*again, next});
       return;
     }
     precondition_.reset();
     for (const auto& save : std::exchange(held_, {})) save();
   };
   farm_->submit({.holds_up = std::numeric_limits<double>::infinity(),
-                 .request = [bytes = encode(request)](std::size_t) { return bytes; },
+                 .request = [bytes = encode(precondition.request)](std::size_t) { return bytes; },
                  .collect = collect});
 }
 
@@ -125,7 +125,11 @@ void Plan::start(Node& node) {
     if (++node.collected == node.missing.size()) start_followers();
   };
   const auto collect = [this, save](std::size_t i, Bytes answer) {
-    precondition_ ? held_.push_back(std::bind_front(save, i, std::move(answer))) : save(i, answer);
+    if (precondition_) {
+      held_.emplace_back(std::bind_front(save, i, std::move(answer)));
+    } else {
+      save(i, answer);
+    }
   };
   const auto advance = [this, &node, &stage](double tasks, double seconds) {
     stage.work_done += tasks * node.step.seconds;

@@ -91,7 +91,7 @@ class Plan {
 
   double chain_after(const Node& node) const;
   void start(Node& node);
-  void start_precondition(const Record& request);
+  void start_precondition(const Precondition& precondition);
   void show_progress();
 
   farm::Farm* farm_;

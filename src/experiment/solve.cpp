@@ -33,8 +33,8 @@ void refuse_surplus_parameters(const store::TextTable& table, const std::string&
     return name.substr(0, name.find_last_not_of("0123456789") + 1);
   };
   const std::string series = letters(folded(names.back()));
-  for (std::size_t j = 0; j < table.names().size(); ++j) {
-    const std::string column = store::stem_of(table.names()[j]);
+  for (const std::string& written : table.names()) {
+    const std::string column = store::stem_of(written);
     const auto is_it = [&](const std::string& name) { return store::stem_of(name) == column; };
     if (series.size() == names.back().size() || letters(column) != series || series == column ||
         std::ranges::any_of(names, is_it) ||
@@ -42,7 +42,7 @@ void refuse_surplus_parameters(const store::TextTable& table, const std::string&
       continue;
     }
     throw InputError(std::format("{} has the column {}, but the case's last parameter is {}", file,
-                                 table.names()[j], names.back()));
+                                 written, names.back()));
   }
 }
 

@@ -29,10 +29,9 @@ class Coverage {
     }
     for (auto& [simplex, all] : on_) {
       const std::vector<std::size_t> before = all;
-      std::erase_if(all, [&](std::size_t outer) {
-        return std::ranges::any_of(before, [&](std::size_t inner) {
-          return is_within(inner, outer) && !is_within(outer, inner);
-        });
+      std::erase_if(all, [&](std::size_t a) {
+        return std::ranges::any_of(
+            before, [&](std::size_t b) { return is_within(b, a) && !is_within(a, b); });
       });
       for (const std::size_t k : all) {
         if (k != all[0]) require_agreement(conditions[all[0]], conditions[k], mesh, simplex);

@@ -27,7 +27,7 @@ void pair_by_classes(Mesh& mesh, std::span<const Facet> exterior, std::span<cons
     for (int& node : std::span(key).first(mesh.dimension())) node = classes[node];
     // A facet that reaches from one periodic side to the other is not on either.
     if (std::ranges::adjacent_find(nodes_of(key)) != nodes_of(key).end()) continue;
-    for (const Corners& other : by_classes[key]) add_pair(mesh, other, corners);
+    for (const Corners& earlier : by_classes[key]) add_pair(mesh, earlier, corners);
     by_classes[key].push_back(corners);
   }
 }

@@ -57,7 +57,7 @@ inline int orientation_of(const Matrix<double>& points, std::span<const int> cor
   const Vector b = point_of(points, corners[2]) - origin;
   const Vector c = point_of(points, corners.back()) - origin;
   const double determinant = is_solid ? dot(cross(a, b), c) : cross(a, b)[2];
-  const double square = std::max(std::max(dot(a, a), dot(b, b)), dot(c, c));
+  const double square = std::max({dot(a, a), dot(b, b), dot(c, c)});
   const double flat = is_solid ? 6e-14 * square * std::sqrt(square) : 2e-14 * square;
   return static_cast<int>(determinant > flat) - static_cast<int>(determinant < -flat);
 }

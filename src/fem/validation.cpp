@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <format>
 #include <limits>
+#include <numbers>
 #include <ranges>
 
 #include "core/text.hpp"
@@ -95,7 +96,7 @@ struct Probe {
     normal = outward_normal(mesh, own);
     // Near the middle, at irrational weights that keep the line off a regular grid's edges.
     const auto [s, t] = dimension == 2 ? std::pair(0.4721359549995794, 0.0)
-                                       : std::pair(0.3183098861837907, 0.3678794411714423);
+                                       : std::pair(std::numbers::inv_pi, 0.3678794411714423);
     for (std::size_t k = 0; k < 3; ++k) {
       origin[k] = points[0][k] + s * u[k] + t * v[k];
       if (std::abs(normal[k]) > std::abs(normal[axis])) axis = k;

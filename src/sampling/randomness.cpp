@@ -127,8 +127,8 @@ double chance_of(double value, const Distribution& law) {
 std::optional<std::string> doubt_about_repeats(const Matrix<double>& rows, const Inputs& inputs) {
   const auto count = static_cast<double>(rows.rows());
   const std::size_t size = inputs.size();
-  std::vector<Ties> alone;
-  for (std::size_t j = 0; j < size; ++j) alone.push_back(ties_in(rows, {j, j}));
+  std::vector<Ties> alone(size);
+  for (std::size_t j = 0; j < size; ++j) alone[j] = ties_in(rows, {j, j});
   for (std::size_t j = 0; size > 1 && j < size; ++j) {
     const std::size_t k = (j + 1) % size;
     if (10 * std::min(alone[j].rows, alone[k].rows) < count) continue;

@@ -179,7 +179,8 @@ bool is_value(std::string_view cell) {
   if (starts_as_number && cell.find_first_not_of("0123456789.,eE+-%") == std::string::npos)
     return true;
   const std::string word = folded(cell);
-  constexpr std::array stand_ins{"nan", "inf", "infinity", "na", "n/a", "#n/a", "null", "none"};
+  constexpr std::array stand_ins{"nan",  "inf",  "infinity", "na",   "n/a",   "#n/a",
+                                 "null", "none", "error",    "fail", "failed"};
   return is_number(cell) || std::ranges::count(stand_ins, word) > 0 || cell.starts_with("***") ||
          (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
 }

@@ -34,7 +34,7 @@ Names names_in(std::string_view row, char separator, std::size_t width) {
   Cells joined;
   for (const std::string_view cell : cells) {
     const bool is_unit = separator == ' ' && cell.find_first_of("([") == 0;
-    if (joined.empty() || !has_units || !(is_unit || open_brackets(joined.back()) > 0))
+    if (joined.empty() || !has_units || (!is_unit && open_brackets(joined.back()) <= 0))
       joined.push_back(cell);
     joined.back() = {joined.back().begin(), cell.end()};
   }
@@ -130,9 +130,9 @@ Candidate best_row(std::string_view text, const std::string& file,
     if (best.columns.size() == wanted.size() && !is_comment(cells) &&
         std::ranges::any_of(best.columns, holds_value))
       break;
-    std::vector<Names> readings = readings_of(rows.text(), layout);
-    for (Names& names : readings) {
-      Candidate next{{std::move(names), rows}};
+    const std::vector<Names> readings = readings_of(rows.text(), layout);
+    for (const Names& names : readings) {
+      Candidate next{{names, rows}};
       for (const auto& columns : match_columns(wanted, next.header.names)) {
         if (!columns.empty()) next.columns.push_back(columns[0]);
       }

@@ -20,7 +20,8 @@ namespace {
 enum class RowKind : std::uint8_t {
   data,
   comment,
-  marked,   // data after a `#`: a row that is commented out, or a label such as #7
+  marked,   // a `#` and a number: a row that is commented out, or a label such as #7
+  tagged,   // a `#` and a word: likewise, or a label such as #ff0000
   words,    // no number: units, or a failed sample
   remark,   // one cell of words
   ruler,    // ---- ----
@@ -58,7 +59,8 @@ RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
   }
   const auto label = std::ranges::find_if_not(cells, &std::string_view::empty);
   if (is_value(*label)) return data;
-  if (label->find_first_of("#%") == 0) return marked;
+  if (label->find_first_of("#%") == 0)
+    return is_comment(cells) || is_value(label->substr(1)) ? marked : tagged;
   if (!labels(label - cells.begin())) return data;
   static const std::set<std::string> totals{"total",    "totals", "grandtotal",
                                             "subtotal", "sum",    "all"};
@@ -71,6 +73,30 @@ RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
       word, [](char letter) { return std::string_view(" .:-").find(letter) != std::string::npos; });
   if (totals.contains(word)) return total;
   return summaries.contains(word) ? summary : data;
+}
+
+/// Without comments, rulers and repeats of the header.
+std::vector<Row> rows_below(const Header& header, std::span<const std::size_t> wanted,
+                            const std::string& file) {
+  using enum RowKind;
+  const auto labels = [&](std::size_t column) { return std::ranges::count(wanted, column) == 0; };
+  const std::size_t width = header.names.size();
+  std::vector<Row> all;
+  Splitter rows = header.rows;
+  for (Cells cells; rows.next(cells);) {
+    if (trimmed(rows.text()) == trimmed(header.rows.text())) continue;
+    const bool has_value = std::ranges::any_of(cells, is_value);
+    if (!has_value && reorders(rows.text(), header))
+      refuse(file, rows.line(), "this row repeats the header with its columns in another order");
+    const RowKind kind = kind_of(cells, rows.text(), labels);
+    const bool is_short = cells.size() < width;
+    if (kind == comment || (is_comment(cells) && (is_short || !has_value)) ||
+        (kind == ruler && is_short && cells.size() == 1))
+      continue;
+    // In a lone column, a remark is a sample that went wrong.
+    all.push_back({rows.line(), kind == remark && width == 1 ? words : kind});
+  }
+  return all;
 }
 
 }  // namespace
@@ -97,24 +123,7 @@ std::vector<std::size_t> TextTable::find(std::span<const std::string> names) con
 
 void TextTable::choose_rows() {
   using enum RowKind;
-  const auto labels = [&](std::size_t column) { return std::ranges::count(wanted_, column) == 0; };
-  std::vector<Row> all;
-  Splitter rows = header_.rows;
-  for (Cells cells; rows.next(cells);) {
-    if (trimmed(rows.text()) == trimmed(header_.rows.text())) continue;
-    if (!std::ranges::any_of(cells, is_value) && reorders(rows.text(), header_))
-      refuse(file_, rows.line(), "this row repeats the header with its columns in another order");
-    if (is_comment(cells) &&
-        (cells.size() < columns_.size() || !std::ranges::any_of(cells, is_value)))
-      continue;
-    RowKind kind = kind_of(cells, rows.text(), labels);
-    if (kind == comment) continue;
-    // In a lone column, such a row is a sample that went wrong.
-    if (kind == remark && columns_.size() == 1) kind = words;
-    if (kind != ruler || cells.size() > 1 || columns_.size() == 1)
-      all.push_back({rows.line(), kind});
-  }
-
+  const std::vector<Row> all = rows_below(header_, wanted_, file_);
   std::map<std::string, std::vector<std::string>> passed_over;  // lines, by the reason
   const auto pass_over = [&](const Row& row, const char* reason) {
     if (row.kind != ruler) passed_over[reason].push_back(std::to_string(row.line));
@@ -135,6 +144,9 @@ void TextTable::choose_rows() {
   const auto count = [&](RowKind kind) { return std::ranges::count(first, end, kind, &Row::kind); };
   const std::ptrdiff_t samples = count(data);
   for (const Row& row : std::span(first, end)) {
+    if (row.kind == tagged && samples > 0)
+      refuse(file_, row.line,
+             "this row may be commented out or have a label; delete it, or its `#`");
     if (is_one_of(row, {total, summary})) summaries_.push_back(row.line);
     row.kind == marked&& samples > 0 ? pass_over(row, "comments") : lines_.push_back(row.line);
   }

@@ -166,7 +166,7 @@ TEST_F(SameModel, AChangedClassIsRefused) {
   write_case("kind = 'linked'");
   const auto with_scale = [&](const char* scale) {
     return run(command("estimate"), 0,
-               {"env", scale, "sh", "-c", "shift; exec \"$0\" \"$@\"", ENSGEN_SCALED});
+               {"env", scale, "sh", "-c", R"(shift; exec "$0" "$@")", ENSGEN_SCALED});
   };
   expect_success(with_scale("SCALE=1"));
   expect_success(with_scale("SCALE=1"));

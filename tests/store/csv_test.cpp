@@ -54,8 +54,7 @@ TEST(CsvReader, FilesAsPeopleSaveThemReadAlike) {
            "D1,D2,note\n0.5,1250,run 1 of 2 at 3 bar\n-3,0.001,run 2 of 2 at 3 bar\n",
            "id,D1,D2\n1,0.5,1250\n#2,9,9\n3,-3,0.001\nTotal,-2.5,1250.001\nSource: the lab\n",
            "id,D1,D2\n#1,0.5,1250\n#2,-3,0.001\n",
-           "D1 (\xb0"
-           "C),D2\n0.5,1250\n-3,0.001\n",
+           "D1 (\260C),D2\n0.5,1250\n-3,0.001\n",
        }) {
     EXPECT_EQ(read(text), Matrix<double>(2, 2, {0.5, 1250, -3, 0.001})) << text;
   }
@@ -217,6 +216,8 @@ TEST(CsvReader, RefusalsNameTheLineAndTheCause) {
       {"D1,D2,z\n1,1,m\n3,4,5\n", "p.csv:2: this row has words among its numbers"},
       {"# D1 D2\n1 2\n# D2 D1\n4 3\n", "p.csv:3: this row repeats the header"},
       {"D1,D2\n1 m,<2\n3,4\n", "p.csv:2: D1 is `1 m`"},
+      {"D1,D2\nerror,error\n3,4\n", "p.csv:2: D1 is `error`"},
+      {"c,D1,D2\n#f00,1,2\nred,3,4\n", "p.csv:2: this row may be commented out"},
       {"D1,D2\n1,--2\n", "p.csv:2: D2 is `--2`"},
       {"D1;D2\n1,250;2\n", "p.csv:2: `1,250` may have decimals or grouped thousands"},
       {"D1;D2\n1.250;2\n", "p.csv:2: `1.250` may have decimals or grouped thousands"},

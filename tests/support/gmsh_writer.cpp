@@ -151,6 +151,12 @@ class Writer {
   std::string text_;
 };
 
+/// The corners of each side of a cell, low then high along each axis.
+std::vector<std::vector<int>> sides_of(bool solid) {
+  if (!solid) return {{0, 3}, {1, 2}, {0, 1}, {3, 2}};
+  return {{0, 3, 7, 4}, {1, 2, 6, 5}, {0, 1, 5, 4}, {3, 2, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}};
+}
+
 Style plain_style(const Drawing& drawing) {
   Style style;
   style.numbers.resize(drawing.points.size());
@@ -197,10 +203,9 @@ void Drawing::add_box(const std::string& material, const Point& low, const Point
       point[k] = std::lerp(low[k], high[k], index[k] / static_cast<double>(cells[k]));
     return own.contains(index) ? own[index] : own[index] = node(point, glued);
   };
-  const std::vector<std::vector<int>> sides =
-      solid ? std::vector<std::vector<int>>{{0, 3, 7, 4}, {1, 2, 6, 5}, {0, 1, 5, 4},
-                                            {3, 2, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}}
-            : std::vector<std::vector<int>>{{0, 3}, {1, 2}, {0, 1}, {3, 2}};
+  const std::vector<std::vector<int>> sides = sides_of(solid);
+  const int side_type = solid ? 3 : 1;
+  const int cell_type = side_type + 2;
   const std::array names{"left", "right", "bottom", "top", "back", "front"};
   for (int n = 0; n < cells[0] * cells[1] * (solid ? cells[2] : 1); ++n) {
     const Index index{n % cells[0], n / cells[0] % cells[1], n / cells[0] / cells[1]};
@@ -213,11 +218,11 @@ void Drawing::add_box(const std::string& material, const Point& low, const Point
       pieces.push_back({2, {c[0], c[1], c[2]}, {material}});
       pieces.push_back({2, {c[0], c[2], c[3]}, {material}});
     } else {
-      pieces.push_back({solid ? 5 : 3, c, {material}});
+      pieces.push_back({cell_type, c, {material}});
     }
     for (std::size_t s = 0; s < sides.size(); ++s) {
       if (index.at(s / 2) != (cells[s / 2] - 1) * static_cast<int>(s % 2)) continue;
-      Piece& side = pieces.emplace_back(solid ? 3 : 1, sides[s]);
+      Piece& side = pieces.emplace_back(side_type, sides[s]);
       for (int& corner : side.nodes) corner = c[corner];
       side.groups = {std::format("{}-{}", material, names.at(s))};
     }
