@@ -17,15 +17,26 @@ find_package(Torch REQUIRED)
 find_package(dnnl CONFIG QUIET)
 find_package(HighFive 3 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
-find_package(Boost CONFIG REQUIRED COMPONENTS program_options thread)
+find_package(Boost 1.87 CONFIG REQUIRED COMPONENTS program_options thread)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(folder core algebra sampling statistics fem reduced transport tuning neural farm store external
-               report experiment)
+include(cmake/layers.cmake)
+string(REPLACE " " ";" folders "${layers}")
+list(REVERSE folders)
+foreach(folder IN LISTS folders)
   add_subdirectory(src/${folder})
 endforeach()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*pp)
+add_custom_command(OUTPUT layers.checked DEPENDS ${sources} cmake/layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}/src
+                           -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -E touch layers.checked VERBATIM)
+add_custom_target(layers ALL DEPENDS layers.checked)
+
 add_subdirectory(drivers)
 include(cmake/install.cmake)
 

@@ -24,3 +24,4 @@ dependencies:
   - tomlplusplus=3.3
   - nlohmann_json=3.12
   - zlib=1.3
+  - libpng=1.6

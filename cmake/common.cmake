@@ -14,10 +14,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 
-# ensgen_library(NAME SOURCES... [PUBLIC targets...] [PRIVATE targets...]) makes ensgen::NAME.
+# ensgen_library(NAME [SOURCES...] [PUBLIC targets...] [PRIVATE targets...]) makes ensgen::NAME. By
+# default it has every source of the folder that an earlier call there has not named.
 function(ensgen_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
-  add_library(ensgen_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  set(sources ${arg_UNPARSED_ARGUMENTS})
+  if(NOT sources)
+    file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+    list(REMOVE_ITEM sources ${named_sources})
+  endif()
+  set(named_sources ${named_sources} ${sources} PARENT_SCOPE)
+  add_library(ensgen_${name} STATIC ${sources})
   add_library(ensgen::${name} ALIAS ensgen_${name})
   target_include_directories(ensgen_${name} PUBLIC ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src)
   target_link_libraries(ensgen_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})

@@ -4,7 +4,7 @@ target_compile_definitions(ensgen_command_line PRIVATE ENSGEN_VERSION="${PROJECT
 
 add_library(ensgen_library SHARED run.cpp)
 add_library(ensgen::ensgen ALIAS ensgen_library)
-target_link_libraries(ensgen_library PRIVATE ensgen::experiment ensgen_command_line)
+target_link_libraries(ensgen_library PRIVATE ensgen::commands ensgen_command_line)
 target_compile_features(ensgen_library PUBLIC cxx_std_20)
 target_include_directories(ensgen_library PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src>")
@@ -14,7 +14,7 @@ set_target_properties(ensgen_library PROPERTIES OUTPUT_NAME ensgen EXPORT_NAME e
 add_executable(ensgen ensgen.cpp)
 target_link_libraries(ensgen PRIVATE ensgen_command_line)
 
-add_custom_target(programs DEPENDS ensgen ensgen-neural)
+add_custom_target(programs DEPENDS ensgen ensgen-neural layers)
 function(ensgen_program name)
   add_executable(ensgen-${name} ${name}.cpp)
   target_link_libraries(ensgen-${name} PRIVATE ${ARGN})

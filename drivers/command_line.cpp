@@ -4,13 +4,13 @@
 #include <array>
 #include <cctype>
 #include <cstdlib>
-#include <format>
 #include <sstream>
 #include <string_view>
 
 #include <boost/program_options.hpp>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 
 namespace ensgen::drivers {
@@ -18,7 +18,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-using experiment::Invocation;
+using commands::Invocation;
 using AddOption = po::options_description_easy_init;
 
 /// Boost would split a path at its blanks.
@@ -31,7 +31,7 @@ po::typed_value<std::int64_t>* count_into(Target& target, const std::string& opt
                                           std::int64_t most) {
   return po::value<std::int64_t>()->value_name("N")->notifier([=, &target](std::int64_t count) {
     if (count < 1 || count > most) {
-      throw po::error(std::format("--{} must be from 1 to {}, not {}", option, most, count));
+      throw po::error(formatted("--{} must be from 1 to {}, not {}", option, most, count));
     }
     target = static_cast<std::size_t>(count);
   });
@@ -65,12 +65,12 @@ void w1_options(AddOption& add, Invocation& into) {
     if (folded(name) == "fourier") {
       options.method = transport::Method::fourier;
     } else if (folded(name) != "grid") {
-      throw po::error(std::format("--method must be grid or fourier, not {}", name));
+      throw po::error(formatted("--method must be grid or fourier, not {}", name));
     }
   };
   const auto set_tolerance = [&options](double gap) {
     const bool valid = gap > 0 && gap < 1;
-    if (!valid) throw po::error(std::format("--tolerance must lie between 0 and 1, not {}", gap));
+    if (!valid) throw po::error(formatted("--tolerance must lie between 0 and 1, not {}", gap));
     options.tolerance = gap;
   };
   add("periodic", po::bool_switch(&options.periodic), "on the circle or the torus");
@@ -182,7 +182,7 @@ constexpr std::array commands{
 std::string overview() {
   std::string text = "Usage: [mpirun -n RANKS] ensgen COMMAND ...\n\nCommands:\n";
   for (const Command& command : commands) {
-    text += std::format("  {:<10}{}\n", command.name, command.purpose);
+    text += formatted("  {:<10}{}\n", command.name, command.purpose);
   }
   return text +
          "\nTo begin:\n  ensgen init case.toml\n  ensgen check case.toml\n  mpirun -n 4 ensgen "
@@ -197,9 +197,9 @@ const Command& find_command(const std::string& name) {
     names.emplace_back(command.name);
   }
   if (const std::string meant = closest(name, names); !meant.empty()) {
-    throw InputError(std::format("`{}` is not a command; did you mean `{}`?", name, meant));
+    throw InputError(formatted("`{}` is not a command; did you mean `{}`?", name, meant));
   }
-  throw InputError(std::format("`{}` is not a command; the commands are {}", name, listed(names)));
+  throw InputError(formatted("`{}` is not a command; the commands are {}", name, listed(names)));
 }
 
 /// Notifying them fills `into`.
@@ -224,13 +224,13 @@ po::options_description options_of(const Command& command, Invocation& into) {
 std::string help(const Command& command) {
   Invocation unused;
   std::ostringstream text;
-  text << std::format("{}.\n\nUsage: ensgen {} {} [options]\n\n", command.purpose, command.name,
-                      command.arguments)
+  text << formatted("{}.\n\nUsage: ensgen {} {} [options]\n\n", command.purpose, command.name,
+                    command.arguments)
        << options_of(command, unused);
   if (command.subject == Subject::case_file) {
     text << "\nPETSc's options, such as -ksp_type cg -pc_type hypre, override the linear solver.\n";
   }
-  text << std::format("\nExample:\n  {}\n", command.example);
+  text << formatted("\nExample:\n  {}\n", command.example);
   return text.str();
 }
 
@@ -313,12 +313,12 @@ CommandLine parse_command_line(const std::vector<std::string>& words) {
     for (const auto& option : known.options()) names.push_back("--" + option->long_name());
     const std::string given = error.get_option_name();
     const std::string meant = closest(given.substr(0, given.find('=')), names);
-    throw InputError(std::format(
+    throw InputError(formatted(
         "{}; {}", error.what(),
         meant.empty() ? "the options are " + listed(names) : "did you mean " + meant + '?'));
   } catch (const po::error& error) {
     throw InputError(
-        std::format("{}\nUsage: ensgen {} {}", error.what(), command.name, command.arguments));
+        formatted("{}\nUsage: ensgen {} {}", error.what(), command.name, command.arguments));
   }
 }
 

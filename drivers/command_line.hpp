@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "experiment/invocation.hpp"
+#include "commands/invocation.hpp"
 
 namespace ensgen::drivers {
 
@@ -13,7 +13,7 @@ struct CommandLine {
   /// Whether it starts MPI, and whether ranks beyond the first then get tasks.
   bool uses_mpi = true;
   bool shares_work = true;
-  experiment::Invocation invocation;
+  commands::Invocation invocation;
   /// Set if the user asked only for text: help or the version.
   std::optional<std::string> reply;
 };

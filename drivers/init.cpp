@@ -1,11 +1,11 @@
 // `ensgen init` writes a commented case.
 
-#include <format>
 #include <fstream>
 #include <iostream>
 #include <map>
 
 #include "command_line.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "exit_status.hpp"
 
@@ -113,7 +113,7 @@ quantiles = [0.05, 0.5, 0.95]
 generators = ["beta-vae"]
 )";
 
-void init(const ensgen::experiment::Invocation& invocation) {
+void init(const ensgen::commands::Invocation& invocation) {
   const std::map<std::string, std::string> problems{
       {"square", std::string(square)},
       {"mesh", std::string(mesh)},
@@ -122,7 +122,7 @@ void init(const ensgen::experiment::Invocation& invocation) {
       {"snapshots", std::string(snapshots).append(parameters)}};
   const auto problem = problems.find(ensgen::folded(invocation.kind));
   if (problem == problems.end()) {
-    throw ensgen::InputError(std::format(
+    throw ensgen::InputError(ensgen::formatted(
         "--kind must be square, mesh, command, umbridge or snapshots, not {}", invocation.kind));
   }
   const std::string name = invocation.subject.empty() ? "case.toml" : invocation.subject.string();
@@ -132,7 +132,7 @@ void init(const ensgen::experiment::Invocation& invocation) {
   std::ofstream file(name);
   file << opening << problem->second << closing;
   if (!file.flush()) throw ensgen::InputError("cannot write " + name);
-  std::cout << std::format("Wrote {0}. Next: ensgen check {0}\n", name);
+  std::cout << ensgen::formatted("Wrote {0}. Next: ensgen check {0}\n", name);
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <format>
 #include <iostream>
 
+#include "core/format.hpp"
 #include "exit_status.hpp"
 #include "farm/stop.hpp"
 
@@ -26,7 +26,7 @@ void set_own(const char* name, const std::string& value, bool replaces = false) 
   if (before != nullptr && (!replaces || before == value)) return;
   setenv(name, value.c_str(), 1);
   const char* const own = std::getenv("ENSGEN_OWN_VARIABLES");
-  setenv("ENSGEN_OWN_VARIABLES", std::format("{}:{}", own != nullptr ? own : "", name).c_str(), 1);
+  setenv("ENSGEN_OWN_VARIABLES", formatted("{}:{}", own != nullptr ? own : "", name).c_str(), 1);
 }
 
 /// Libraries read these as they load, which is why they are set here.

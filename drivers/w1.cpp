@@ -1,4 +1,4 @@
-#include "experiment/w1.hpp"
+#include "commands/w1.hpp"
 
 #include "command_line.hpp"
 #include "exit_status.hpp"
@@ -6,5 +6,5 @@
 int main(int argc, char** argv) {
   using namespace ensgen;
   return drivers::exit_status_of(
-      [&] { experiment::w1(drivers::parse_command_line({argv + 1, argv + argc}).invocation); });
+      [&] { commands::w1(drivers::parse_command_line({argv + 1, argv + argc}).invocation); });
 }

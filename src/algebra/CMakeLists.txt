@@ -1,4 +1,3 @@
-ensgen_library(algebra cholesky.cpp covariance.cpp dense.cpp distance.cpp levelling.cpp minimise.cpp subspace.cpp
-               PUBLIC ensgen::core PRIVATE LAPACK::LAPACK)
+ensgen_library(algebra PUBLIC ensgen::core PRIVATE LAPACK::LAPACK)
 # These let the loops of simd.hpp be vectorised, and change no result of IEEE arithmetic.
 target_compile_options(ensgen_algebra PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)

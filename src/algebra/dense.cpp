@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 
 // Fortran takes every argument by reference, and sees each of our matrices as its transpose.
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter)
@@ -53,7 +53,7 @@ void with_workspace(const char* name, const Routine& routine) {
   routine(&wanted, -1, info);
   std::vector<double> work(static_cast<std::size_t>(wanted) + 1);
   routine(work.data(), size(work.size()), info);
-  if (info != 0) throw std::runtime_error(std::format("LAPACK's {} failed ({})", name, info));
+  if (info != 0) throw std::runtime_error(formatted("LAPACK's {} failed ({})", name, info));
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ View transposed(View view);
 View rows_of(View view, std::size_t first, std::size_t count);
 
 Matrix<double> copy_of(View view);
+inline Matrix<double> transpose_of(View view) { return copy_of(transposed(view)); }
 Matrix<double> leading_columns(const Matrix<double>& matrix, std::size_t count);
 
 /// out = a b + keep × out, where `out` has its shape already.

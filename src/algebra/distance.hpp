@@ -15,7 +15,8 @@ class EnergyDistance {
   /// Blocks are of equal size, at least 2. Pairs of samples are taken within a block.
   void add(Matrix<double> block);
 
-  /// Its mean is the distance. The points are independent, so its scatter gives a standard error.
+  /// Each point's contribution. Their mean is the energy distance, and since the points are
+  /// independent, their standard deviation gives its standard error.
   std::vector<double> by_point() const;
 
  private:

@@ -24,8 +24,8 @@ struct Subspace {
   Matrix<double> coordinates_of(const Matrix<double>& points) const;
 };
 
-/// For the `vectors` of a subspace that is given in another's coordinates: how each is mixed from
-/// the other's `vectors`.
+/// The `vectors` of a subspace given in another subspace's coordinates, in homogeneous form: row i
+/// holds the coefficients that combine the other's `vectors` (basis, then origin) into vector i.
 Matrix<double> homogeneous(const Matrix<double>& vectors);
 
 /// Points, as their coordinates in a subspace.
@@ -38,8 +38,9 @@ struct Embedding {
 /// that in every point of the subspace.
 Embedding span_of(Matrix<double> points);
 
-/// The principal components of the rows: at most `most`, and none that is rounding noise. Beyond
-/// the first `least`, no more than bring the rows' RMS distance from the subspace to `distance`.
+/// The leading principal components of the rows: at most `most`, and none at the level of rounding
+/// noise. After the first `least`, it stops once the rows' RMS distance from the subspace is within
+/// `distance`.
 Embedding principal_components(Matrix<double> points, std::size_t most, double distance = 0,
                                std::size_t least = 0);
 

@@ -1,1 +1,1 @@
-ensgen_library(core quantity.cpp record.cpp text.cpp)
+ensgen_library(core)

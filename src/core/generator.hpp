@@ -14,7 +14,8 @@
 
 namespace ensgen {
 
-/// Parameters that have no solves. The residual takes a prediction and, as its label, the row.
+/// Parameter points without solves, for a PDE-residual penalty. `residual` takes a predicted
+/// solution, and that point's row of `parameters` as its target.
 struct Unsolved {
   Matrix<double> parameters;
   Loss residual;
@@ -35,8 +36,9 @@ class Learner {
  public:
   virtual ~Learner() = default;
 
-  /// Rough figures from operation counts, never from a clock. They order tasks, predict the time
-  /// left and weigh one generator against another. That for sampling is better after the fit.
+  /// Rough times from operation counts, never from a clock, so that they are reproducible. They
+  /// order tasks, predict the time left and compare generators. The time for sampling is more
+  /// accurate after the fit.
   virtual double fit_seconds(std::size_t samples, std::size_t outputs) const = 0;
   virtual double sample_seconds(std::size_t samples, std::size_t outputs) const = 0;
 
@@ -65,7 +67,7 @@ class LatentGenerator : public Generator {
   virtual std::optional<Matrix<double>> encode(const Matrix<double>& solutions) = 0;
 };
 
-/// What a conditional generator may know of the problem, beyond its dataset.
+/// What a generator may know of the problem, beyond its dataset.
 struct Conditions {
   /// Of the problem. A dataset may have fewer, as coordinates in an orthonormal basis.
   std::size_t outputs = 0;
@@ -75,6 +77,11 @@ struct Conditions {
   std::function<Matrix<double>(Matrix<double> parameters)> standardise;
   /// Takes the number of terms to aim at.
   std::function<std::shared_ptr<LinearOperator>(std::size_t terms)> linear_operator;
+  /// See Model.
+  std::size_t grid_side = 0;
+  bool has_mixed_units = false;
+  /// The CUDA device that a generator may train on.
+  std::optional<int> gpu;
 };
 
 /// A generator that draws parameters and predicts their solutions.

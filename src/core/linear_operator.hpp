@@ -8,10 +8,11 @@
 
 namespace ensgen {
 
-/// A problem's equation as Σ θ_t(p) K_t u = load, with weights θ_t > 0 and symmetric, positive
-/// semi-definite terms K_t. It may be an approximation that has fewer terms than the truth.
-/// A load f that varies is a term too, with a weight of either sign: -(e f' + f e'), where e picks
-/// the last of the vectors that it is projected on, their origin.
+/// An affine decomposition of a problem's equation, Σ θ_t(p) K_t u = load, with weights θ_t > 0 and
+/// symmetric, positive semi-definite terms K_t. It may be an approximation with fewer terms than
+/// the exact operator. A parameter-dependent load f is also a term, with a weight of either sign.
+/// Its projection is -(e f' + f e'), where e selects the last of the projection vectors, which is
+/// the subspace's origin.
 class LinearOperator {
  public:
   using Receiver = std::function<void(std::size_t term, const Matrix<double>& projected)>;

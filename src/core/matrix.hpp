@@ -63,6 +63,10 @@ class Matrix {
   std::vector<T> values_;
 };
 
+inline Matrix<double> as_row(std::span<const double> values) {
+  return {1, values.size(), {values.begin(), values.end()}};
+}
+
 /// Subtracts the mean row, and returns it. A column of equal values becomes exactly zero.
 inline std::vector<double> centre(Matrix<double>& points) {
   std::vector<double> mean(points.columns());
@@ -86,14 +90,6 @@ Matrix<T> rows_where(const Matrix<T>& matrix, const Test& test) {
     chosen.set_row(chosen.rows() - 1, matrix.row(i));
   }
   return chosen;
-}
-
-/// A transposed copy.
-template <class T>
-Matrix<T> flipped(const Matrix<T>& matrix) {
-  Matrix<T> other(matrix.columns(), matrix.rows());
-  for (std::size_t j = 0; j < other.rows(); ++j) other.set_row(j, matrix.column(j));
-  return other;
 }
 
 /// a + factor × b

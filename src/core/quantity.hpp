@@ -24,8 +24,8 @@ struct QuantitySpec {
   std::size_t output = 0;
 };
 
-/// offset + Σ slope_j p_j + Σ factor_k(p) probe_k(u), where each probe is linear. So a solution
-/// that is a sum of basis vectors needs only their probes.
+/// A quantity of interest, offset + Σ slope_j p_j + Σ factor_k(p) probe_k(u), where each probe is a
+/// linear functional. For u in a reduced basis, only the probes of the basis vectors are needed.
 struct Quantity {
   struct Entry {
     std::size_t probe;

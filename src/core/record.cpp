@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/seed.hpp"
+
 namespace ensgen {
 namespace {
 
@@ -58,18 +60,43 @@ Value read_value(ByteReader& reader, std::uint8_t tag) {
 
 }  // namespace
 
+bool holds(const Record& record, const std::string& name) {
+  const auto first = record.lower_bound(name + '/');
+  return record.contains(name) || (first != record.end() && first->first.starts_with(name + '/'));
+}
+
 void nest(Record& outer, const std::string& group, Record inner) {
-  const std::string prefix = group + '/';
-  for (auto& [name, value] : inner) outer.insert_or_assign(prefix + name, std::move(value));
+  for (auto& [name, value] : inner) outer.insert_or_assign(member(group, name), std::move(value));
 }
 
 Record subrecord(const Record& outer, const std::string& group) {
-  const std::string prefix = group + '/';
+  const std::string prefix = member(group, "");
   Record inner;
   for (const auto& [name, value] : outer) {
     if (name.starts_with(prefix)) inner.emplace(name.substr(prefix.size()), value);
   }
   return inner;
+}
+
+Record take_group(Record& outer, const std::string& group) {
+  const std::string prefix = member(group, "");
+  Record inner;
+  for (auto at = outer.lower_bound(prefix); at != outer.end() && at->first.starts_with(prefix);) {
+    auto entry = outer.extract(at++);
+    entry.key().erase(0, prefix.size());
+    inner.insert(std::move(entry));
+  }
+  return inner;
+}
+
+std::uint64_t digest_of(std::string_view bytes) {
+  Seed digest(bytes.size());
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(std::uint64_t)) {
+    std::uint64_t word = 0;
+    bytes.copy(reinterpret_cast<char*>(&word), sizeof word, at);
+    digest = digest.child(word);
+  }
+  return digest.bits();
 }
 
 Bytes encode(const Record& record) {

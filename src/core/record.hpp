@@ -29,18 +29,32 @@ const T& field(const Record& record, std::string_view name) {
   return *value;
 }
 
-/// Moves a value out of the record.
+/// Moves a value out of the record, and leaves an empty one.
 template <class T>
 T take(Record& record, std::string_view name) {
   field<T>(record, name);
-  return std::get<T>(std::move(record.extract(record.find(name)).mapped()));
+  return std::get<T>(std::move(record.find(name)->second));
 }
+
+/// "group/name", or just the name in the group "".
+inline std::string member(const std::string& group, std::string_view name) {
+  return group.empty() ? std::string(name) : (group + '/').append(name);
+}
+
+/// Whether there is a value or a group of that name.
+bool holds(const Record& record, const std::string& name);
 
 /// Moves every value of `inner` into `outer`, under "group/".
 void nest(Record& outer, const std::string& group, Record inner);
 
 /// A copy of the values under "group/", without that prefix.
 Record subrecord(const Record& outer, const std::string& group);
+
+/// Likewise, but it moves them.
+Record take_group(Record& outer, const std::string& group);
+
+/// Stands for the bytes in a run's folder, so it must never change.
+std::uint64_t digest_of(std::string_view bytes);
 
 Bytes encode(const Record& record);
 Record decode(std::string_view bytes);

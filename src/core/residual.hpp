@@ -15,8 +15,8 @@ class Residual {
   virtual double squared(std::span<const double> parameters, std::span<const double> field,
                          std::span<double> to_parameters, std::span<double> to_field) = 0;
 
-  /// For many parameters and one field: R², which sets its gradient in them. It must not outlive
-  /// this.
+  /// R² of one fixed field as a function of the parameters, which also sets its gradient with
+  /// respect to them. The function must not outlive this object.
   virtual std::function<double(std::span<const double>, std::span<double>)> at(
       std::span<const double> field) = 0;
 

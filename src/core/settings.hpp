@@ -20,8 +20,10 @@ struct RealRange {
   bool clamps_infinity = false;
 };
 inline constexpr RealRange any_real{};
-/// For values whose variances must not overflow.
-inline constexpr RealRange squarable{.min = -1e100, .max = 1e100};
+/// The largest size of an output, so that its square is finite too.
+inline constexpr double largest_output = 1e150;
+/// For inputs. It leaves room for the outputs that they give.
+inline constexpr RealRange moderate_real{.min = -1e100, .max = 1e100};
 inline constexpr RealRange positive{.min = 0, .open_min = true};
 inline constexpr RealRange non_negative{.min = 0};
 inline constexpr RealRange below_one{.min = 0, .max = 1, .open_max = true};

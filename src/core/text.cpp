@@ -78,4 +78,23 @@ std::string listed(const std::vector<std::string>& names) {
   return text;
 }
 
+std::string packed(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += name + '\x1f';
+  return text;
+}
+
+std::vector<std::string> unpacked(std::string_view text) {
+  std::vector<std::string> names(1);
+  for (const char letter : text) {
+    if (letter == '\x1f') {
+      names.emplace_back();
+    } else {
+      names.back() += letter;
+    }
+  }
+  names.pop_back();
+  return names;
+}
+
 }  // namespace ensgen

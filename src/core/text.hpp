@@ -27,4 +27,8 @@ std::vector<std::string> abridged(std::span<const std::string> names);
 /// "a, b, c"
 std::string listed(const std::vector<std::string>& names);
 
+// A list of texts as one, which a Record can hold.
+std::string packed(const std::vector<std::string>& names);
+std::vector<std::string> unpacked(std::string_view text);
+
 }  // namespace ensgen

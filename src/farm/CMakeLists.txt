@@ -1,3 +1,1 @@
-ensgen_library(farm assignment.cpp checkpoint.cpp farm.cpp mailbox.cpp protocol.cpp schedule.cpp
-               worker.cpp world.cpp
-               PUBLIC ensgen::core PRIVATE MPI::MPI_CXX Threads::Threads Boost::thread)
+ensgen_library(farm PUBLIC ensgen::core MPI::MPI_CXX PRIVATE Threads::Threads Boost::thread)

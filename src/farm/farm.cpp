@@ -35,7 +35,8 @@ struct Remote {
 class Farm::State {
  public:
   State(const World& world, MakeWork make_work)
-      : ranks_(world.size()),
+      : communicator_(world.communicator()),
+        ranks_(world.size()),
         gpus_(world.gpus()),
         make_work_(std::move(make_work)),
         schedule_(ranks_) {
@@ -187,7 +188,7 @@ class Farm::State {
       }
       std::optional<Assignment> assignment = try_assign(0);
       if (!assignment) continue;
-      if (!worker) worker.emplace(make_work_, briefing_);
+      if (!worker) worker.emplace(make_work_, briefing_, ranks_);
       if (std::exchange(shares_seen, shares_) != shares_) worker->share(shared_);
       worker->run(assignment->tasks, [&](Report report) {
         accept(*assignment, std::move(report));
@@ -213,7 +214,7 @@ class Farm::State {
   }
 
   void dispatch() {
-    Mailbox mailbox;
+    Mailbox mailbox(communicator_);
     std::vector<Remote> remotes(ranks_);
     while (!ask([&] { return closing_; })) {
       const bool cancel = failed();
@@ -245,6 +246,7 @@ class Farm::State {
     }
   }
 
+  MPI_Comm communicator_;
   int ranks_;
   std::vector<std::optional<int>> gpus_;
   MakeWork make_work_;

@@ -17,7 +17,7 @@ constexpr std::size_t unit_bytes = 128;
 
 }  // namespace
 
-Mailbox::Mailbox() {
+Mailbox::Mailbox(MPI_Comm communicator) : communicator_(communicator) {
   check(MPI_Type_contiguous(unit_bytes, MPI_BYTE, unit_.out()));
   check(MPI_Type_commit(unit_.out()));
 }
@@ -27,7 +27,7 @@ void Mailbox::send(int rank, Tag tag, Bytes bytes) {
   bytes.append(padding, static_cast<char>(padding));
   Outgoing& message = outgoing_.emplace_back(Outgoing{std::move(bytes)});
   check(MPI_Isend(message.bytes.data(), narrow<int>(message.bytes.size() / unit_bytes), unit_.get(),
-                  rank, static_cast<int>(tag), MPI_COMM_WORLD, &message.request));
+                  rank, static_cast<int>(tag), communicator_, &message.request));
   release_sent();
 }
 
@@ -51,7 +51,7 @@ std::optional<Message> Mailbox::try_receive() {
   MPI_Status status{};
   // The probe that makes Open MPI notice a message does not yet return it.
   for (int attempt = 0; attempt < 2 && found == 0; ++attempt) {
-    check(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &handle, &status));
+    check(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, communicator_, &found, &handle, &status));
   }
   if (found == 0) return std::nullopt;
 

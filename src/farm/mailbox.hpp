@@ -22,7 +22,7 @@ struct Message {
 /// this polls, and sleeps in between.
 class Mailbox {
  public:
-  Mailbox();
+  explicit Mailbox(MPI_Comm communicator);
 
   /// Returns at once.
   void send(int rank, Tag tag, Bytes bytes = {});
@@ -44,6 +44,7 @@ class Mailbox {
 
   void release_sent();
 
+  MPI_Comm communicator_;
   Handle<MPI_Datatype, MPI_Type_free> unit_;
   std::list<Outgoing> outgoing_;
   Stopwatch quiet_;

@@ -24,9 +24,10 @@ struct Batch {
   std::size_t count = 0;
 };
 
-/// Decides what goes out next: the longest first, counting what a job holds up, and in the order
-/// of submission among equals. Batches grow to about a tenth of a second, so that messages cost
-/// little, and shrink near the end of a job, so that ranks finish together.
+/// Decides which tasks go out next: the longest first, counting the chain of tasks that wait for
+/// their job, and in the order of submission among equals. Batches grow to about a tenth of a
+/// second, so that messages cost little, and shrink near the end of a job, so that ranks finish
+/// together.
 class Schedule {
  public:
   explicit Schedule(int ranks) : ranks_(ranks) {}

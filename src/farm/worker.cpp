@@ -7,7 +7,6 @@
 #include "farm/checkpoint.hpp"
 #include "farm/mailbox.hpp"
 #include "farm/stop.hpp"
-#include "farm/world.hpp"
 
 namespace ensgen::farm {
 namespace {
@@ -79,6 +78,8 @@ class Reporter {
 /// A worker's line to the master, which hears of a signal to stop before anything else.
 class Line {
  public:
+  explicit Line(const World& world) : mailbox_(world.communicator()) {}
+
   Message receive() {
     while (true) {
       pass_on_signal();
@@ -107,12 +108,11 @@ class Line {
   bool passed_on_ = false;
 };
 
-void serve_until_dismissed(const MakeWork& make_work) {
-  Line line;
+void serve_until_dismissed(const World& world, const MakeWork& make_work) {
+  Line line(world);
   Message message = line.receive();
   if (message.tag != Tag::briefing) return;
-  Worker worker(make_work, std::move(message.bytes));
-
+  Worker worker(make_work, std::move(message.bytes), world.size());
   while ((message = line.receive()).tag != Tag::dismissal) {
     if (message.tag == Tag::shared) {
       worker.share(std::make_shared<const Bytes>(std::move(message.bytes)));
@@ -127,8 +127,8 @@ void serve_until_dismissed(const MakeWork& make_work) {
 
 }  // namespace
 
-Worker::Worker(MakeWork make_work, Bytes briefing)
-    : make_work_(std::move(make_work)), briefing_(std::move(briefing)), ranks_(world_size()) {}
+Worker::Worker(MakeWork make_work, Bytes briefing, int ranks)
+    : make_work_(std::move(make_work)), briefing_(std::move(briefing)), ranks_(ranks) {}
 
 void Worker::run(const std::vector<Task>& batch, const Deliver& deliver) {
   Reporter reporter(deliver, ranks_);
@@ -152,9 +152,9 @@ void Worker::run(const std::vector<Task>& batch, const Deliver& deliver) {
   reporter.finish(state, std::move(message));
 }
 
-void serve(const MakeWork& make_work) {
+void serve(const World& world, const MakeWork& make_work) {
   try {
-    serve_until_dismissed(make_work);
+    serve_until_dismissed(world, make_work);
   } catch (const std::exception& error) {
     World::abort(message_of(error));
   }

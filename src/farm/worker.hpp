@@ -6,6 +6,7 @@
 
 #include "farm/protocol.hpp"
 #include "farm/work.hpp"
+#include "farm/world.hpp"
 
 namespace ensgen::farm {
 
@@ -15,7 +16,7 @@ class Worker {
   /// Takes each report. It returns whether to go on.
   using Deliver = std::function<bool(Report)>;
 
-  Worker(MakeWork make_work, Bytes briefing);
+  Worker(MakeWork make_work, Bytes briefing, int ranks);
 
   /// Reports several times a second, with the answers so far and any checkpoint that is due, and
   /// once more at the end.
@@ -33,6 +34,6 @@ class Worker {
 };
 
 /// What every rank but the master calls. Returns when the master's Farm is destroyed.
-void serve(const MakeWork& make_work);
+void serve(const World& world, const MakeWork& make_work);
 
 }  // namespace ensgen::farm

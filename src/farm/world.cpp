@@ -1,6 +1,5 @@
 #include "farm/world.hpp"
 
-#include <mpi.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -27,17 +26,21 @@ void check(int code) {
   throw std::runtime_error("MPI: " + std::string(text.data(), length));
 }
 
-World::World() {
+Mpi::Mpi() {
   // On the master, one thread dispatches while another calls libraries that use MPI themselves.
   int provided = 0;
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided));
-  check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-  check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
-  size_ = world_size();
-  if (provided < MPI_THREAD_MULTIPLE) abort("this MPI library lacks MPI_THREAD_MULTIPLE");
+  if (provided < MPI_THREAD_MULTIPLE) World::abort("this MPI library lacks MPI_THREAD_MULTIPLE");
+}
+
+World::World(MPI_Comm communicator) {
+  check(MPI_Comm_dup(communicator, &communicator_));
+  check(MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN));
+  check(MPI_Comm_rank(communicator_, &rank_));
+  check(MPI_Comm_size(communicator_, &size_));
 
   MPI_Comm node = MPI_COMM_NULL;
-  check(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+  check(MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
   check(MPI_Comm_size(node, &ranks_on_this_node_));
   check(MPI_Comm_free(&node));
   gpus_.resize(size_);
@@ -47,11 +50,11 @@ void World::bind_gpus(const std::vector<std::string>& visible) {
   Bytes ours;
   put_list(ours, visible);
   int longest = narrow<int>(ours.size());
-  check(MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
+  check(MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT, MPI_MAX, communicator_));
   ours.resize(longest);
   Bytes all(ours.size() * size_, '\0');
   check(
-      MPI_Allgather(ours.data(), longest, MPI_BYTE, all.data(), longest, MPI_BYTE, MPI_COMM_WORLD));
+      MPI_Allgather(ours.data(), longest, MPI_BYTE, all.data(), longest, MPI_BYTE, communicator_));
 
   std::set<std::string> taken;
   for (int rank = 0; rank < size_; ++rank) {
@@ -63,8 +66,6 @@ void World::bind_gpus(const std::vector<std::string>& visible) {
         free == seen.end() ? std::nullopt : std::optional(narrow<int>(free - seen.begin()));
   }
 }
-
-World::~World() { MPI_Finalize(); }
 
 void World::abort(const std::string& message) {
   std::cerr << "ensgen: " << message << '\n';
@@ -85,12 +86,6 @@ int cores_on_this_node() {
 int cores_of_this_rank() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : cores_on_this_node();
-}
-
-int world_size() {
-  int size = 0;
-  check(MPI_Comm_size(MPI_COMM_WORLD, &size));
-  return size;
 }
 
 std::string mpi_version() {

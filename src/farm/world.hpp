@@ -1,19 +1,33 @@
 #pragma once
 
+#include <mpi.h>
+
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace ensgen::farm {
 
-/// Keeps MPI running. Making it and destroying it are collective. Rank 0 is the master.
+/// Keeps MPI running, with the threads that the farm needs. Making it and destroying it are
+/// collective.
+class Mpi {
+ public:
+  Mpi();
+  Mpi(const Mpi&) = delete;
+  Mpi& operator=(const Mpi&) = delete;
+  ~Mpi() { MPI_Finalize(); }
+};
+
+/// The ranks of one farm. They talk on a copy of the communicator, so their messages meet no
+/// others. Making it and destroying it are collective. Rank 0 is the master.
 class World {
  public:
-  World();
+  explicit World(MPI_Comm communicator);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  ~World();
+  ~World() { MPI_Comm_free(&communicator_); }
 
+  MPI_Comm communicator() const { return communicator_; }
   int size() const { return size_; }
   int rank() const { return rank_; }
   bool is_master() const { return rank_ == 0; }
@@ -32,6 +46,7 @@ class World {
   [[noreturn]] static void abort(const std::string& message);
 
  private:
+  MPI_Comm communicator_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
   int ranks_on_this_node_ = 1;
@@ -43,9 +58,6 @@ int cores_on_this_node();
 
 /// Those that the launcher lets it run on.
 int cores_of_this_rank();
-
-/// Of the world, for code that has no World at hand.
-int world_size();
 
 std::string mpi_version();
 

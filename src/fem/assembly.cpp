@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "core/error.hpp"
-#include "fem/simplex.hpp"
-#include "fem/topology.hpp"
+#include "mesh/simplex.hpp"
+#include "mesh/topology.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -14,7 +14,8 @@ namespace {
 /// Shares the integral of a constant over a simplex among its corners.
 void spread(std::vector<double>& load, const Mesh& mesh, std::span<const int> corners,
             double density) {
-  const double share = volume_of(mesh.coordinates, corners) / static_cast<double>(corners.size());
+  const double share =
+      mesh::volume_of(mesh.coordinates, corners) / static_cast<double>(corners.size());
   for (const int node : corners) load[node] += density * share;
 }
 
@@ -25,7 +26,7 @@ std::vector<int> free_nodes_of(const Equation& equation) {
     if (!equation.forcings.front().fixed.contains(node) && equation.image_of(node) == node)
       nodes.push_back(node);
   }
-  const Box box = bounding_box(points);
+  const mesh::Box box = mesh::bounding_box(points);
   std::size_t axis = points.columns() - 1;
   while (axis > 0 && box.high[axis] - box.low[axis] < box.extent()) --axis;
   std::ranges::stable_sort(nodes, {}, [&](int node) { return points(node, axis); });
@@ -49,9 +50,10 @@ void Forcing::add_source(const Mesh& mesh, std::span<const int> cells, double de
 
 void Forcing::add_outflow(const Mesh& mesh, std::span<const Corners> simplices, double density) {
   std::size_t most = 0;
-  for (const Corners& simplex : simplices) most = std::max(most, nodes_of(simplex).size());
+  for (const Corners& simplex : simplices) most = std::max(most, mesh::nodes_of(simplex).size());
   for (const Corners& simplex : simplices) {
-    if (nodes_of(simplex).size() == most) spread(load, mesh, nodes_of(simplex), -density);
+    if (mesh::nodes_of(simplex).size() == most)
+      spread(load, mesh, mesh::nodes_of(simplex), -density);
   }
 }
 
@@ -67,7 +69,7 @@ std::optional<std::size_t> Equation::floating_cell() const {
   std::vector<std::pair<int, int>> joints;
   for (const auto& [node, value] : forcings.front().fixed) joints.emplace_back(parts[node], ground);
   for (int node = 0; const int image : images) joints.emplace_back(parts[node++], parts[image]);
-  const std::vector<int> classes = classes_of(parts.size() + 1, joints);
+  const std::vector<int> classes = mesh::classes_of(parts.size() + 1, joints);
   for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
     if (classes[parts[mesh.cells(cell, 0)]] != classes[ground]) return cell;
   }
@@ -103,7 +105,7 @@ System assemble(const Equation& equation) {
   for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
     const std::span<const int> nodes = mesh.cells.row(cell);
     const int region = equation.regions[cell];
-    const Simplex simplex = measure(mesh, cell);
+    const mesh::Simplex simplex = measure(mesh, cell);
     for (std::size_t i = 0; i < corners; ++i) {
       const int row = unknown[nodes[i]];
       for (std::size_t j = 0; row >= 0 && j < corners; ++j) {

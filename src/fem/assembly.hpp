@@ -6,9 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "fem/mesh.hpp"
+#include "mesh/mesh.hpp"
 
 namespace ensgen::fem {
+
+using mesh::Corners;
+using mesh::Mesh;
 
 /// What drives a solution.
 struct Forcing {
@@ -27,8 +30,8 @@ struct Forcing {
 struct Equation {
   Mesh mesh;
   std::vector<int> regions;  // for each cell, from 0
-  /// The first counts as it is, and names every Dirichlet node. The others are multiplied by the
-  /// last parameters.
+  /// The first forcing is fixed, with amplitude 1, and lists every Dirichlet node. The amplitudes
+  /// of the others are the last parameters.
   std::vector<Forcing> forcings;
   /// For each Dirichlet boundary, the share of each node's outflow that passes through it.
   std::map<std::string, std::map<int, double>> outlets;

@@ -1,12 +1,12 @@
 #include "fem/boundaries.hpp"
 
 #include <algorithm>
-#include <format>
 #include <numeric>
 #include <set>
 
 #include "core/error.hpp"
-#include "fem/topology.hpp"
+#include "core/format.hpp"
+#include "mesh/topology.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -64,10 +64,10 @@ class Coverage {
   static void require_agreement(const Condition& a, const Condition& b, const Mesh& mesh,
                                 const Corners& simplex) {
     if (a.kind == b.kind && a.number && a.number == b.number) return;
-    throw InputError(std::format(
+    throw InputError(formatted(
         "the boundaries `{}` and `{}` overlap at {}, with different conditions, and neither lies "
         "within the other; give the part that they share a group and a condition of its own",
-        a.boundary, b.boundary, describe_point(mesh.coordinates.row(simplex[0]))));
+        a.boundary, b.boundary, mesh::describe_point(mesh.coordinates.row(simplex[0]))));
   }
 
   std::vector<std::vector<Corners>> simplices_;
@@ -82,18 +82,20 @@ std::vector<int> join_periodic_sides(const Mesh& mesh, const Coverage& coverage)
   std::vector<std::pair<int, int>> pairs;
   for (std::span<const int> rest = mesh.periodic; !rest.empty(); rest = rest.subspan(2 * size)) {
     const std::array sides{rest.first(size), rest.subspan(size, size)};
-    const bool covered = coverage.covers(sorted_corners(sides[0]));
-    // An image is no facet if its side is cut along other diagonals. Its nodes then decide.
-    if (covered ? !coverage.touches_all(sides[1]) : coverage.covers(sorted_corners(sides[1]))) {
-      throw InputError(std::format(
+    const bool covered = coverage.covers(mesh::sorted_corners(sides[0]));
+    // A facet's periodic image is not itself a facet if the opposite side is triangulated along
+    // other diagonals. Its nodes are then tested instead.
+    if (covered ? !coverage.touches_all(sides[1])
+                : coverage.covers(mesh::sorted_corners(sides[1]))) {
+      throw InputError(formatted(
           "the mesh is periodic, but only its side at {} has a condition, and not its image at {}; "
           "give both one, or neither to join them, or set `problem.mesh.periodic = false`",
-          describe_point(mesh.coordinates.row(sides[covered ? 0 : 1][0])),
-          describe_point(mesh.coordinates.row(sides[covered ? 1 : 0][0]))));
+          mesh::describe_point(mesh.coordinates.row(sides[covered ? 0 : 1][0])),
+          mesh::describe_point(mesh.coordinates.row(sides[covered ? 1 : 0][0]))));
     }
     for (std::size_t k = 0; !covered && k < size; ++k) pairs.emplace_back(sides[0][k], sides[1][k]);
   }
-  return pairs.empty() ? std::vector<int>() : classes_of(mesh.coordinates.rows(), pairs);
+  return pairs.empty() ? std::vector<int>() : mesh::classes_of(mesh.coordinates.rows(), pairs);
 }
 
 /// The conditions that give each Dirichlet node its value.
@@ -105,8 +107,8 @@ std::map<int, std::set<std::size_t>> values_at_nodes(std::span<const Condition> 
   for (std::size_t k = 0; k < conditions.size(); ++k) {
     if (conditions[k].kind != Kind::value) continue;
     for (const Corners& simplex : coverage.of(k, false)) {
-      for (const int node : nodes_of(simplex))
-        found[equation.image_of(node)][nodes_of(simplex).size()].insert(k);
+      for (const int node : mesh::nodes_of(simplex))
+        found[equation.image_of(node)][mesh::nodes_of(simplex).size()].insert(k);
     }
   }
   std::map<int, std::set<std::size_t>> at_nodes;

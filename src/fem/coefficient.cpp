@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 #include <utility>
 
 #include "algebra/dense.hpp"
 #include "core/error.hpp"
-#include "fem/mesh.hpp"
+#include "core/format.hpp"
+#include "mesh/mesh.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -24,13 +24,13 @@ class Piecewise final : public Coefficient {
 
   std::vector<double> values(std::span<const double> parameters) const override {
     if (parameters.size() < count_) {
-      throw InputError(std::format("{} coefficients for {} regions", parameters.size(), count_));
+      throw InputError(formatted("{} coefficients for {} regions", parameters.size(), count_));
     }
     std::vector<double> all(pieces_.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i] = value_of(i, parameters);
       if (!is_admissible(all[i])) {
-        throw InputError(std::format("{} must be positive, not {}", pieces_[i].name, all[i]));
+        throw InputError(formatted("{} must be positive, not {}", pieces_[i].name, all[i]));
       }
     }
     return all;
@@ -82,7 +82,7 @@ class Field final : public Coefficient {
 
   std::vector<double> values(std::span<const double> parameters) const override {
     if (parameters.size() < field_.terms) {
-      throw InputError(std::format("{} weights for {} terms", parameters.size(), field_.terms));
+      throw InputError(formatted("{} weights for {} terms", parameters.size(), field_.terms));
     }
     std::vector<double> result = algebra::times(modes(), parameters.first(field_.terms));
     for (double& value : result) value = field_.median * std::exp(value);
@@ -104,12 +104,13 @@ class Field final : public Coefficient {
     return with_modes(std::move(chosen));
   }
 
-  /// Each patch takes the mean of log D over its cells. That damps the short waves, so each mode
-  /// is then scaled until its patches have the projection on the true mode that they should.
+  /// Each patch takes the mean of log D over its cells. Averaging damps the oscillatory modes, so
+  /// each averaged mode is rescaled, by at most `most_gain`, until its inner product with the true
+  /// mode equals the true mode's squared norm.
   Patches patches(std::size_t most) const override {
     constexpr double most_gain = 2;
     const std::size_t count = std::min(most, centroids_.rows());
-    std::vector<int> of_cell = clusters(centroids_, count);
+    std::vector<int> of_cell = mesh::clusters(centroids_, count);
     Matrix<double> means(count, field_.terms);
     std::vector<double> sizes(count);
     std::vector<double> energy(field_.terms);

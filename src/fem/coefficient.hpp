@@ -22,7 +22,7 @@ struct Patches {
   CoefficientMap values;
 };
 
-/// How the first parameters give D on each region. What it returns does not refer to it.
+/// Maps the leading parameters to D on each region. The maps that it returns may outlive it.
 class Coefficient {
  public:
   virtual ~Coefficient() = default;
@@ -30,7 +30,8 @@ class Coefficient {
   /// On every region. Throws InputError unless they are positive and finite.
   virtual std::vector<double> values(std::span<const double> parameters) const = 0;
 
-  /// From a gradient with respect to the logarithms of those values: that to the parameters.
+  /// The chain rule: turns a gradient with respect to log D on each region into one with respect to
+  /// the parameters.
   virtual std::vector<double> pull_back(std::span<const double> parameters,
                                         std::vector<double> gradient) const = 0;
 

@@ -26,7 +26,7 @@ std::vector<int> numbered_by(const std::vector<Label>& labels) {
 std::vector<int> aggregates_of(const System& system) {
   constexpr std::size_t nodes_in_each = 128;
   const std::size_t size = system.free_nodes.size();
-  std::vector<int> compact = clusters(system.points, 1 + size / nodes_in_each);
+  std::vector<int> compact = mesh::clusters(system.points, 1 + size / nodes_in_each);
   std::vector<std::array<int, 3>> labels;
   labels.reserve(size);
   for (const int cluster : compact) labels.push_back({cluster, INT_MAX, 0});

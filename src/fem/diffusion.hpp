@@ -2,20 +2,20 @@
 
 #include <memory>
 
-#include "core/problem.hpp"
+#include "core/model.hpp"
 #include "fem/assembly.hpp"
 #include "fem/coefficient.hpp"
 #include "fem/method.hpp"
 
 namespace ensgen::fem {
 
-/// The equation as a problem, with a piece for each of its regions. Solving needs a Session.
-std::unique_ptr<Problem> make_diffusion(Equation equation, std::vector<Piece> pieces,
-                                        const SolverOptions& options = {});
+/// The equation as a model, with a piece for each of its regions. Solving needs a Session.
+std::unique_ptr<Model> make_diffusion(Equation equation, std::vector<Piece> pieces,
+                                      const SolverOptions& options = {});
 
 /// The equation with a coefficient that differs in every cell, so its regions are not used. The
 /// first parameters weigh the modes of log D.
-std::unique_ptr<Problem> make_diffusion(Equation equation, LogField field,
-                                        SolverOptions options = {});
+std::unique_ptr<Model> make_diffusion(Equation equation, LogField field,
+                                      SolverOptions options = {});
 
 }  // namespace ensgen::fem

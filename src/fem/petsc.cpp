@@ -4,11 +4,11 @@
 #include <array>
 #include <cctype>
 #include <cstdlib>
-#include <format>
 #include <sstream>
 #include <stdexcept>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "fem/session.hpp"
 
 namespace ensgen::fem {
@@ -86,7 +86,7 @@ std::string effective_options(const std::string& options) {
 }
 
 std::string petsc_version() {
-  return std::format("{}.{}.{}", PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR);
+  return formatted("{}.{}.{}", PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR);
 }
 
 SharedVector::SharedVector(std::size_t size) : values_(size) {

@@ -45,9 +45,9 @@ void subtract_load(Matrix<double>& projected, std::span<const double> load) {
   }
 }
 
-/// After the patches come the loads that vary. Where Dirichlet values vary too, a basis does not
-/// hold them by itself. So a penalty, far stiffer than any patch, draws those nodes to their
-/// values: a term for each forcing.
+/// The terms are one for each patch, then the parameter-dependent loads. A reduced basis does not
+/// satisfy random Dirichlet values by itself, so a penalty far stiffer than any patch imposes them,
+/// with a term for each forcing.
 class Projection final : public LinearOperator {
  public:
   Projection(const Equation& equation, Patches patches)

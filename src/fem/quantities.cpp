@@ -7,7 +7,7 @@
 
 #include "algebra/dense.hpp"
 #include "core/error.hpp"
-#include "fem/simplex.hpp"
+#include "mesh/simplex.hpp"
 
 namespace ensgen::fem {
 namespace {
@@ -61,7 +61,7 @@ Quantity flux(const std::string& boundary, const Equation& equation,
     const std::span<const int> nodes = mesh.cells.row(cell);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (share[nodes[i]] == 0) continue;
-      const Simplex simplex = measure(mesh, cell);
+      const mesh::Simplex simplex = measure(mesh, cell);
       const auto [probe, is_new] = probe_of.try_emplace(equation.regions[cell], regions.size());
       if (is_new) regions.push_back(equation.regions[cell]);
       for (std::size_t j = 0; j < nodes.size(); ++j) {
@@ -87,45 +87,6 @@ Quantity make_quantity(const QuantitySpec& spec, const Equation& equation,
   if (spec.kind == QuantitySpec::Kind::flux) return flux(spec.boundary, equation, coefficient);
   if (spec.kind == QuantitySpec::Kind::point) return value_at(spec.point, equation.mesh);
   return integral(spec, equation.mesh);
-}
-
-Quantity on_grid(const Mesh& mesh, std::size_t side) {
-  const Box box = bounding_box(mesh.coordinates);
-  const double step = box.extent() / static_cast<double>(side - 1);
-  Quantity grid{.probes = side * side * (mesh.dimension() == 3 ? side : 1)};
-  std::vector<bool> taken(grid.probes);
-  std::vector<double> point(mesh.dimension());
-  for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
-    // The grid's nodes in the cell's own box.
-    std::array<std::size_t, 3> first{};
-    std::array<std::size_t, 3> count{1, 1, 1};
-    for (std::size_t axis = 0; axis < point.size(); ++axis) {
-      const auto place = [&](int node) {
-        return (mesh.coordinates(node, axis) - box.low[axis]) / step;
-      };
-      const auto [low, high] = std::ranges::minmax(mesh.cells.row(cell), {}, place);
-      first[axis] = static_cast<std::size_t>(std::max(0.0, std::ceil(place(low) - 1e-9)));
-      count[axis] = static_cast<std::size_t>(place(high) + 1e-9) + 1 - first[axis];
-    }
-    const Simplex simplex = measure(mesh, cell);
-    for (std::size_t n = 0; n < count[0] * count[1] * count[2]; ++n) {
-      std::size_t probe = 0;
-      for (std::size_t axis = 0, rest = n, stride = 1; axis < point.size(); ++axis) {
-        const std::size_t index = first[axis] + rest % count[axis];
-        point[axis] = box.low[axis] + step * static_cast<double>(index);
-        probe += stride * index;
-        rest /= count[axis];
-        stride *= side;
-      }
-      const auto hats = hats_at(mesh, cell, simplex, point);
-      if (!hats || taken[probe]) continue;
-      taken[probe] = true;
-      for (std::size_t i = 0; i < mesh.cells.columns(); ++i) {
-        grid.entries.push_back({probe, static_cast<std::size_t>(mesh.cells(cell, i)), (*hats)[i]});
-      }
-    }
-  }
-  return grid;
 }
 
 }  // namespace ensgen::fem

@@ -10,8 +10,4 @@ namespace ensgen::fem {
 Quantity make_quantity(const QuantitySpec& spec, const Equation& equation,
                        const Coefficient& coefficient);
 
-/// A probe for each node of a grid on the square or cube around the mesh, x fastest. It gives the
-/// value there, or 0 outside the mesh.
-Quantity on_grid(const Mesh& mesh, std::size_t side);
-
 }  // namespace ensgen::fem

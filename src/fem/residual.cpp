@@ -76,8 +76,9 @@ class DiffusionResidual final : public Residual {
   }
 
  private:
-  /// For one field, the residual is a sum of a vector for each load, and for each region and
-  /// forcing. If those are few, this is the same sum in an orthonormal basis of them.
+  /// For a fixed field, the residual is a linear combination of one vector for each load and one
+  /// for each (region, forcing) pair. If those are few, this returns the system in an orthonormal
+  /// basis of their span, which keeps the residual's norm.
   std::optional<System> compressed(std::span<const double> field) const {
     constexpr std::size_t most = 100;
     const std::size_t forcings = system_.loads.columns();

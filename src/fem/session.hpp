@@ -5,7 +5,7 @@
 namespace ensgen::fem {
 
 /// Keeps PETSc running on this rank alone; nothing in `fem` is collective. MPI must be running.
-/// A session outlives every problem that has solved, and all stay on one thread.
+/// A session outlives every model that has solved, and all stay on one thread.
 class Session {
  public:
   /// `options` are in PETSc's own syntax, such as "-ksp_type cg -pc_type hypre". They are

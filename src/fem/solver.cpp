@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
 #include <string>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "fem/condensation.hpp"
 #include "fem/deflation.hpp"
 
@@ -45,7 +45,8 @@ double condensation_seconds(const Partition& parts, std::size_t dimension, std::
   const double per_entry = parts.schur_is_small() ? 6e-9 : supernodal_per_entry;
   const double factorisation = per_entry * entries + 3e-8 * interface;
   const double setup = longest * sweep + 1e-7 * entries + 2e-7 * interior;
-  // A run on many ranks sets up on each, so even a long one cannot carry any set-up.
+  // Every rank repeats the set-up, so it is amortised over at most 1000 solves, however long the
+  // run is.
   const auto carried_by = static_cast<double>(std::clamp<std::size_t>(solves, 1, 1000));
   return 2 * sweep + factorisation + setup / carried_by;
 }
@@ -169,7 +170,7 @@ void Solver::verify() {
   check(KSPGetConvergedReason(ksp_.get(), &reason));
   if (reason < 0) {
     throw std::runtime_error(
-        std::format("the solve did not converge ({})", KSPConvergedReasons[reason]));
+        formatted("the solve did not converge ({})", KSPConvergedReasons[reason]));
   }
   check(MatMult(matrix_.mat(), solution_.vec(), scratch_.vec()));
   check(MatGetDiagonal(matrix_.mat(), diagonal_.vec()));
@@ -188,7 +189,7 @@ void Solver::verify_rounding() {
   check(KSPSolve(ksp_.get(), diagonal_.vec(), scratch_.vec()));
   const double error = std::numeric_limits<double>::epsilon() * max_norm(scratch_);
   if (std::isnan(error) || error > 1e-5) {
-    throw std::runtime_error(std::format(
+    throw std::runtime_error(formatted(
         "the coefficients differ too much for double precision (relative error about {:.0e})",
         error));
   }

@@ -5,9 +5,9 @@
 #include <ATen/TensorOperators.h>
 #include <torch/cuda.h>
 
-#include <format>
 #include <iostream>
 
+#include "core/format.hpp"
 #include "neural/training.hpp"
 
 namespace ensgen::neural {
@@ -58,7 +58,7 @@ bool agrees(const std::string& name, Options options, at::Device device) {
       ((first_losses(options, device) - expected).norm() / expected.norm()).item<double>();
   const double ratio = trained_loss(options, device, 250) / trained_loss(options, at::kCPU, 250);
   const bool close = gap < 5e-3 && ratio < 5;
-  std::cout << std::format(
+  std::cout << formatted(
       "{:<18} first steps differ by {:.1e}; trained loss {:.2f} times the CPU's: {}\n", name, gap,
       ratio, close ? "agrees" : "DIFFERS");
   return close;
@@ -75,8 +75,8 @@ void time_thesis(at::Device device, int models, std::size_t epochs) {
       .training{.epochs = epochs, .batch = 39, .learning_rate = 7.2e-3, .anneal = false}};
   const Stopwatch clock;
   for (int i = 0; i < models; ++i) trained_loss(thesis, device, std::int64_t{100} * (1 + i % 10));
-  std::cout << std::format("{} of the thesis's models, {} epochs each, on {}: {:.1f} s\n", models,
-                           epochs, device.str(), clock.seconds());
+  std::cout << formatted("{} of the thesis's models, {} epochs each, on {}: {:.1f} s\n", models,
+                         epochs, device.str(), clock.seconds());
 }
 
 int check(const std::vector<std::string>& arguments) {

@@ -3,9 +3,8 @@
 #include <ATen/ops/convolution.h>
 #include <ATen/ops/convolution_backward.h>
 
-#include <format>
-
 #include "core/error.hpp"
+#include "core/format.hpp"
 
 namespace ensgen::neural {
 namespace {
@@ -103,7 +102,7 @@ Network convolutional_encoder(Parameters& parameters, const Options& options, co
   const std::vector<Grid> grids = grids_of(options, task);
   Network network;
   for (std::size_t i = 1; i < grids.size(); ++i) {
-    network.add(std::make_unique<Convolution>(parameters, std::format("encoder/grid{}", i),
+    network.add(std::make_unique<Convolution>(parameters, formatted("encoder/grid{}", i),
                                               grids[i - 1], grids[i], false));
     network.add(relu());
   }
@@ -118,7 +117,7 @@ Network convolutional_decoder(Parameters& parameters, const Options& options, co
                                grids.back().count(), options.dropout);
   for (std::size_t i = grids.size() - 1; i > 0; --i) {
     network.add(relu());
-    network.add(std::make_unique<Convolution>(parameters, std::format("decoder/grid{}", i),
+    network.add(std::make_unique<Convolution>(parameters, formatted("decoder/grid{}", i),
                                               grids[i - 1], grids[i], true));
   }
   return network;

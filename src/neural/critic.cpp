@@ -10,7 +10,7 @@
 namespace ensgen::neural {
 namespace {
 
-/// Players must forget quickly, because the other keeps moving.
+/// Adam's β₁ for adversarial training. Momentum is low because the opponent keeps changing.
 constexpr double short_memory = 0.5;
 
 }  // namespace
@@ -53,8 +53,9 @@ Tensor Adversarial::generated(const Tensor& like, std::int64_t count, const Pass
 
 Tensor Adversarial::step(const Tensor& batch, const Tensor& rate, const at::Generator& random) {
   const Pass pass{.training = true, .random = random};
-  // The same blur on both sides keeps the optimum. Without it, the critic soon tells thin sets
-  // apart perfectly, and the generator gets no useful gradient.
+  // Instance noise. Adding the same noise to real and fake points keeps the optimum. Without it,
+  // the critic soon separates their low-dimensional supports perfectly, and the generator gets no
+  // useful gradient.
   const auto blurred = [&](const Tensor& points) {
     if (options_.noise == 0) return points;
     return points.add(normal(points.sizes(), random, points.device()), options_.noise);

@@ -24,7 +24,8 @@ class Trained : public Interface {
 
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
     const std::size_t steps = (samples + options_.training.batch - 1) / options_.training.batch;
-    // A step has a fixed cost and the optimiser's pass; a sample goes through two halves thrice.
+    // Each step has a fixed cost and an optimiser pass over the weights. Each sample passes through
+    // the encoder and the decoder three times: once forward, and twice for gradients.
     const double epoch = static_cast<double>(steps) * (1e-4 + 7e-10 * weights(outputs)) +
                          6e-11 * static_cast<double>(samples) * weights(outputs);
     const std::size_t transports = options_.loss == Reconstruction::w1 ? samples : 0;
@@ -55,7 +56,7 @@ class Trained : public Interface {
     }
     if (options_.residual_weight > 0) {
       task.unsolved = data.unsolved(seed.child("unsolved"));
-      task.unsolved.residual = scaling_.for_network(task.unsolved.residual, Second::label);
+      task.unsolved.residual = scaling_.for_network(task.unsolved.residual, Target::label);
     }
     model_ = make_model(options_, task);
     Matrix<double> rows = scaling_.to_network(data.solutions);
@@ -135,8 +136,9 @@ class NeuralGenerator final : public Trained<LatentGenerator> {
 
   std::size_t latent_size() const override { return options().latent; }
 
-  /// Noisy steps leave the output's bias a little off its optimum, which would show in the mean of
-  /// a large ensemble. That optimum is known, so it is set: draws at the codes average to the data.
+  /// Stochastic gradient steps leave the output bias slightly off its optimum, which would show in
+  /// the mean of a large ensemble. So the output is shifted afterwards, to give samples from the
+  /// aggregate posterior the training set's mean.
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
     Record history = Trained::fit(data, seed, tick);
     if (!draws_at_codes() || options().sigmoid) return history;

@@ -8,9 +8,8 @@
 #include <ATen/ops/sum.h>
 #include <ATen/ops/threshold_backward.h>
 
-#include <format>
-
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "neural/product.hpp"
 
 namespace ensgen::neural {
@@ -151,7 +150,7 @@ Network perceptron(Parameters& parameters, const std::string& name, std::size_t 
   for (std::size_t i = 0; i <= hidden.size(); ++i) {
     const bool last = i == hidden.size();
     const std::size_t next = last ? outputs : hidden[i];
-    network.add(linear(parameters, std::format("{}/{}", name, i + 1), narrow<std::int64_t>(width),
+    network.add(linear(parameters, formatted("{}/{}", name, i + 1), narrow<std::int64_t>(width),
                        narrow<std::int64_t>(next)));
     if (!last) network.add(activation());
     if (!last && i == 0 && dropout_probability > 0) network.add(dropout(dropout_probability));

@@ -1,8 +1,7 @@
 #include "neural/options.hpp"
 
-#include <format>
-
 #include "core/error.hpp"
+#include "core/format.hpp"
 
 // A stored model is found by the keys that its table resolves to. So a key that the β-VAE has
 // gained since the first stored runs is read only where it is given or applies.
@@ -62,8 +61,8 @@ void Options::require_range(double lowest, double highest) const {
   constexpr double rounding = 1e-6;
   if (!sigmoid || (lowest >= -rounding && highest <= 1 + rounding)) return;
   throw InputError(
-      std::format(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
-                  highest > 1 + rounding ? highest : lowest));
+      formatted(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
+                highest > 1 + rounding ? highest : lowest));
 }
 
 Options default_options(Kind kind) {

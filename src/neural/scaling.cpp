@@ -58,14 +58,14 @@ Matrix<double> Scaling::from_network(Matrix<double> values) const {
 
 void Scaling::shift(std::span<const double> change) { shift_.assign(change.begin(), change.end()); }
 
-Loss Scaling::for_network(const Loss& loss, Second second) const {
+Loss Scaling::for_network(const Loss& loss, Target kind) const {
   const auto lift = [scaling = *this](const Matrix<double>& rows) {
     return scaling.from_network(rows);
   };
   const auto pull = [scale = scale_](std::span<const double> outer, std::span<double> inner) {
     std::ranges::transform(outer, scale, inner.begin(), std::multiplies());
   };
-  return behind_map(loss, second, lift, pull);
+  return behind_map(loss, kind, lift, pull);
 }
 
 }  // namespace ensgen::neural

@@ -30,7 +30,7 @@ class Scaling {
   Matrix<double> from_network(Matrix<double> values) const;
 
   /// A loss between solutions, as one between what the network sees.
-  Loss for_network(const Loss& loss, Second second = Second::solution) const;
+  Loss for_network(const Loss& loss, Target kind = Target::solution) const;
 
   Record save() const;
 

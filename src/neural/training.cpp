@@ -7,11 +7,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <map>
 #include <numbers>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "neural/replay.hpp"
 
 namespace ensgen::neural {
@@ -92,10 +92,10 @@ struct State {
   Record save() const {
     Record saved{{"steps", steps}};
     for (std::size_t i = 0; i < tensors.size(); ++i) {
-      saved.emplace(std::format("tensor/{}", i), to_bytes(tensors[i]));
+      saved.emplace(formatted("tensor/{}", i), to_bytes(tensors[i]));
     }
     for (std::size_t i = 0; i < streams.size(); ++i) {
-      saved.emplace(std::format("stream/{}", i), to_bytes(streams[i].get_state()));
+      saved.emplace(formatted("stream/{}", i), to_bytes(streams[i].get_state()));
     }
     nest(saved, "best", best.save());
     nest(saved, "history", history.record());
@@ -106,11 +106,11 @@ struct State {
     if (saved.empty()) return;
     steps = field<std::int64_t>(saved, "steps");
     for (std::size_t i = 0; i < tensors.size(); ++i) {
-      fill_from_bytes(tensors[i], field<Bytes>(saved, std::format("tensor/{}", i)));
+      fill_from_bytes(tensors[i], field<Bytes>(saved, formatted("tensor/{}", i)));
     }
     for (std::size_t i = 0; i < streams.size(); ++i) {
       const Tensor position = streams[i].get_state();
-      fill_from_bytes(position, field<Bytes>(saved, std::format("stream/{}", i)));
+      fill_from_bytes(position, field<Bytes>(saved, formatted("stream/{}", i)));
       streams[i].set_state(position);
     }
     best.load(subrecord(saved, "best"));
@@ -159,8 +159,7 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
     std::ranges::copy(optimiser->state(), std::back_inserter(state.tensors));
   }
   // A GPU's random stream cannot go on on a CPU.
-  const std::string name =
-      std::format("training {} {}", seed.bits(), data.is_cpu() ? "cpu" : "gpu");
+  const std::string name = formatted("training {} {}", seed.bits(), data.is_cpu() ? "cpu" : "gpu");
   state.load(tick.resumed(name));
   const Tick::Snapshot snapshot = [&] { return state.save(); };
 

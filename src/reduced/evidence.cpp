@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "algebra/column_scaling.hpp"
 #include "algebra/dense.hpp"
-#include "algebra/levelling.hpp"
 
 namespace ensgen::reduced {
 namespace {

@@ -57,4 +57,18 @@ std::unique_ptr<ConditionalGenerator> make_generator(const GaussianProcessOption
   return on_components(std::make_unique<GaussianProcess>(options), options.rank, conditions);
 }
 
+GeneratorSpec spec_of(const GaussianProcessOptions& options) {
+  return {
+      .conditional = [options](const Conditions& given) { return make_generator(options, given); },
+      .priority = 1};
+}
+
+GeneratorSpec read_gaussian_process(Settings& table, const Accuracy& /*accuracy*/) {
+  GaussianProcessOptions options;
+  options.rank = table.count("rank", options.rank, {1, 2048});
+  options.features = table.count("features", options.features, {0, 4096});
+  options.steps = table.count("steps", options.steps, {0, 1'000'000});
+  return spec_of(options);
+}
+
 }  // namespace ensgen::reduced

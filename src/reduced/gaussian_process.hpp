@@ -3,8 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "core/generator.hpp"
-#include "core/settings.hpp"
+#include "core/generator_spec.hpp"
 
 namespace ensgen::reduced {
 
@@ -15,17 +14,12 @@ struct GaussianProcessOptions {
   std::size_t steps = 400;
 };
 
-inline GaussianProcessOptions read_gaussian_process(Settings& table) {
-  GaussianProcessOptions options;
-  options.rank = table.count("rank", options.rank, {1, 2048});
-  options.features = table.count("features", options.features, {0, 4096});
-  options.steps = table.count("steps", options.steps, {0, 1'000'000});
-  return options;
-}
-
 /// The posterior mean of a Gaussian process for each principal component. They share one kernel,
 /// which is fitted by its likelihood.
 std::unique_ptr<ConditionalGenerator> make_generator(const GaussianProcessOptions& options,
                                                      const Conditions& conditions);
+
+GeneratorSpec spec_of(const GaussianProcessOptions& options);
+GeneratorSpec read_gaussian_process(Settings& table, const Accuracy& accuracy);
 
 }  // namespace ensgen::reduced

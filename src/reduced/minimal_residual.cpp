@@ -85,9 +85,9 @@ class MinimalResidual final : public ConditionalGenerator {
 
   bool is_single() const { return pencil_ && std::holds_alternative<Pencil<float>>(*pencil_); }
 
-  /// Single precision is twice as fast. It serves unless its rounding shows: in an error on the
-  /// training set that is above the goal, above what the basis is bound to miss on new samples, and
-  /// well above that of double precision.
+  /// Single precision is twice as fast, so it is kept unless its error on the training set exceeds
+  /// all of: the goal, the basis's expected truncation error on new samples, and twice the squared
+  /// error of double precision.
   void project(Matrix<double> parameters, const Matrix<double>& scores, double squared_goal) {
     if (decoder_.rank() <= free_rank()) {
       pencil_.emplace(Pencil<double>(*operator_, decoder_.vectors));
@@ -98,7 +98,8 @@ class MinimalResidual final : public ConditionalGenerator {
     const auto squared_error = [&](const auto& pencil) {
       return squared_distance(pencil.solve(weights), scores) / static_cast<double>(weights.rows());
     };
-    // A basis that ran out of samples or of room misses about as much as its last component holds.
+    // If the rank was capped by the number of samples or by `most_rank_`, the truncation error is
+    // about the size of the last component.
     const std::size_t rank = scores.columns();
     const bool cut_short = rank > 0 && rank == std::min(most_rank_, scores.rows() - 1);
     const std::vector<double> last = cut_short ? scores.column(rank - 1) : std::vector<double>();
@@ -123,6 +124,24 @@ class MinimalResidual final : public ConditionalGenerator {
 std::unique_ptr<ConditionalGenerator> make_generator(const MinimalResidualOptions& options,
                                                      const Conditions& conditions) {
   return std::make_unique<MinimalResidual>(options, conditions);
+}
+
+GeneratorSpec spec_of(const MinimalResidualOptions& options) {
+  return {
+      .conditional = [options](const Conditions& given) { return make_generator(options, given); },
+      .priority = 3,
+      .solves_the_equation = true,
+      .needs_equation = ""};
+}
+
+GeneratorSpec read_minimal_residual(Settings& table, const Accuracy& accuracy) {
+  MinimalResidualOptions options;
+  options.rank = table.count("rank", options.rank, {1, 2048});
+  options.patches = table.count("patches", options.patches, {1, 65'536});
+  if (accuracy.tolerance || table.has("tolerance")) {
+    options.tolerance = table.real("tolerance", accuracy.tolerance, positive);
+  }
+  return spec_of(options);
 }
 
 }  // namespace ensgen::reduced

@@ -4,8 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/generator.hpp"
-#include "core/settings.hpp"
+#include "core/generator_spec.hpp"
 
 namespace ensgen::reduced {
 
@@ -17,20 +16,12 @@ struct MinimalResidualOptions {
   std::optional<double> tolerance;
 };
 
-inline MinimalResidualOptions read_minimal_residual(Settings& table,
-                                                    std::optional<double> tolerance) {
-  MinimalResidualOptions options;
-  options.rank = table.count("rank", options.rank, {1, 2048});
-  options.patches = table.count("patches", options.patches, {1, 65'536});
-  if (tolerance || table.has("tolerance")) {
-    options.tolerance = table.real("tolerance", tolerance, positive);
-  }
-  return options;
-}
-
 /// The decoder is the PCA basis of the solves. For given parameters, the latent point is the one
 /// whose residual is least in the energy norm. It needs the operator of the conditions.
 std::unique_ptr<ConditionalGenerator> make_generator(const MinimalResidualOptions& options,
                                                      const Conditions& conditions);
+
+GeneratorSpec spec_of(const MinimalResidualOptions& options);
+GeneratorSpec read_minimal_residual(Settings& table, const Accuracy& accuracy);
 
 }  // namespace ensgen::reduced

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "algebra/levelling.hpp"
+#include "algebra/column_scaling.hpp"
 
 namespace ensgen::reduced {
 namespace {
@@ -129,66 +129,66 @@ class Unconditional final : public Wrapper<LatentGenerator, LatentGenerator> {
   }
 };
 
-class Levelled final : public Wrapper<LatentGenerator, LatentGenerator> {
+class ColumnScaled final : public Wrapper<LatentGenerator, LatentGenerator> {
  public:
   using Wrapper::Wrapper;
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
-    levelling_ = algebra::Levelling(data.solutions);
-    return inner->fit({data.parameters, levelling_.apply(data.solutions)}, seed, tick);
+    scaling_ = algebra::ColumnScaling(data.solutions);
+    return inner->fit({data.parameters, scaling_.apply(data.solutions)}, seed, tick);
   }
 
   std::size_t latent_size() const override { return inner->latent_size(); }
 
   Matrix<double> sample(std::size_t count, Seed seed) override {
-    return levelling_.undo(inner->sample(count, seed));
+    return scaling_.undo(inner->sample(count, seed));
   }
 
   Matrix<double> decode(const Matrix<double>& latent) override {
-    return levelling_.undo(inner->decode(latent));
+    return scaling_.undo(inner->decode(latent));
   }
 
   std::optional<Matrix<double>> encode(const Matrix<double>& solutions) override {
-    return inner->encode(levelling_.apply(solutions));
+    return inner->encode(scaling_.apply(solutions));
   }
 
   Record save() const override {
     Record saved = inner->save();
-    saved.emplace("levelling", levelling_.factors);
+    saved.emplace("levelling", scaling_.factors);
     return saved;
   }
 
   void load(const Record& saved) override {
-    levelling_.factors = field<std::vector<double>>(saved, "levelling");
+    scaling_.factors = field<std::vector<double>>(saved, "levelling");
     inner->load(saved);
   }
 
  private:
-  algebra::Levelling levelling_{std::vector<double>()};
+  algebra::ColumnScaling scaling_{std::vector<double>()};
 };
 
 }  // namespace
 
-std::unique_ptr<LatentGenerator> levelled(std::unique_ptr<LatentGenerator> inner) {
-  return std::make_unique<Levelled>(std::move(inner), 0);
+std::unique_ptr<LatentGenerator> column_scaled(std::unique_ptr<LatentGenerator> inner) {
+  return std::make_unique<ColumnScaled>(std::move(inner), 0);
 }
 
 void restate_losses(Dataset& data, const algebra::Subspace& subspace) {
-  const auto restated = [&subspace](const Loss& loss, Second second) {
+  const auto restated = [&subspace](const Loss& loss, Target kind) {
     const auto lift = [&subspace](const Matrix<double>& rows) { return subspace.lift(rows); };
     const auto pull = [&subspace](std::span<const double> outer, std::span<double> inner) {
       for (std::size_t k = 0; k < inner.size(); ++k) {
         inner[k] = algebra::dot(subspace.vectors.row(k), outer);
       }
     };
-    return behind_map(loss, second, lift, pull);
+    return behind_map(loss, kind, lift, pull);
   };
   data.transport_loss = [restated, make = data.transport_loss](double weight, double tolerance) {
-    return restated(make(weight, tolerance), Second::solution);
+    return restated(make(weight, tolerance), Target::solution);
   };
   data.unsolved = [restated, make = data.unsolved](Seed seed) {
     Unsolved unsolved = make(seed);
-    unsolved.residual = restated(unsolved.residual, Second::label);
+    unsolved.residual = restated(unsolved.residual, Target::label);
     return unsolved;
   };
 }

@@ -22,6 +22,6 @@ std::unique_ptr<LatentGenerator> on_components(std::unique_ptr<LatentGenerator> 
                                                std::size_t rank);
 
 /// A generator that has `inner` learn outputs in different units on one scale.
-std::unique_ptr<LatentGenerator> levelled(std::unique_ptr<LatentGenerator> inner);
+std::unique_ptr<LatentGenerator> column_scaled(std::unique_ptr<LatentGenerator> inner);
 
 }  // namespace ensgen::reduced

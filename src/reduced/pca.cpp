@@ -67,4 +67,13 @@ std::unique_ptr<LatentGenerator> make_generator(const PcaOptions& options) {
   return on_components(std::make_unique<IndependentNormals>(), options.rank);
 }
 
+GeneratorSpec spec_of(const PcaOptions& options) {
+  return {.unconditional = [options](const Conditions&) { return make_generator(options); }};
+}
+
+GeneratorSpec read_pca(Settings& table, const Accuracy& /*accuracy*/) {
+  const PcaOptions options{.rank = table.count("rank", PcaOptions().rank, {1, 2048})};
+  return spec_of(options);
+}
+
 }  // namespace ensgen::reduced

@@ -3,8 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "core/generator.hpp"
-#include "core/settings.hpp"
+#include "core/generator_spec.hpp"
 
 namespace ensgen::reduced {
 
@@ -12,12 +11,11 @@ struct PcaOptions {
   std::size_t rank = 256;
 };
 
-inline PcaOptions read_pca(Settings& table) {
-  return {.rank = table.count("rank", PcaOptions().rank, {1, 2048})};
-}
-
 /// Independent normal scores on the principal components. It has the training set's mean and
 /// covariance, and nothing else of its shape.
 std::unique_ptr<LatentGenerator> make_generator(const PcaOptions& options);
+
+GeneratorSpec spec_of(const PcaOptions& options);
+GeneratorSpec read_pca(Settings& table, const Accuracy& accuracy);
 
 }  // namespace ensgen::reduced

@@ -94,7 +94,8 @@ class PolynomialChaos final : public Regressor {
       weights_.set_row(products_.size(), weights);
       products_.push_back(candidates[term]);
     }
-    // Far beyond the solves a polynomial is wild, unless it is the function itself.
+    // Polynomials extrapolate badly, so unless the fit is exact, inputs are limited to the training
+    // range plus 20% at each end.
     reach_.clear();
     const bool exact =
         algebra::total_variance(plus(predict(data.parameters), -1, data.solutions)) <=
@@ -184,6 +185,21 @@ std::unique_ptr<ConditionalGenerator> make_generator(const PolynomialChaosOption
                                                      const Conditions& conditions) {
   return on_components(std::make_unique<PolynomialChaos>(options, conditions), options.rank,
                        conditions);
+}
+
+GeneratorSpec spec_of(const PolynomialChaosOptions& options) {
+  return {
+      .conditional = [options](const Conditions& given) { return make_generator(options, given); },
+      .priority = 2,
+      .only_for_costly_models = true};
+}
+
+GeneratorSpec read_polynomial_chaos(Settings& table, const Accuracy& /*accuracy*/) {
+  PolynomialChaosOptions options;
+  options.rank = table.count("rank", options.rank, {1, 2048});
+  options.degree = table.count("degree", options.degree, {1, 40});
+  options.candidates = table.count("candidates", options.candidates, {1, 100'000});
+  return spec_of(options);
 }
 
 }  // namespace ensgen::reduced

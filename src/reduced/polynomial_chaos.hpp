@@ -3,8 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "core/generator.hpp"
-#include "core/settings.hpp"
+#include "core/generator_spec.hpp"
 
 namespace ensgen::reduced {
 
@@ -16,17 +15,12 @@ struct PolynomialChaosOptions {
   std::size_t candidates = 2000;
 };
 
-inline PolynomialChaosOptions read_polynomial_chaos(Settings& table) {
-  PolynomialChaosOptions options;
-  options.rank = table.count("rank", options.rank, {1, 2048});
-  options.degree = table.count("degree", options.degree, {1, 40});
-  options.candidates = table.count("candidates", options.candidates, {1, 100'000});
-  return options;
-}
-
 /// For each principal component, a sparse sum of products of polynomials that are orthonormal under
 /// each parameter's own law.
 std::unique_ptr<ConditionalGenerator> make_generator(const PolynomialChaosOptions& options,
                                                      const Conditions& conditions);
+
+GeneratorSpec spec_of(const PolynomialChaosOptions& options);
+GeneratorSpec read_polynomial_chaos(Settings& table, const Accuracy& accuracy);
 
 }  // namespace ensgen::reduced

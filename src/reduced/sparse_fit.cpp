@@ -24,7 +24,8 @@ class Pursuit {
     left_ = whole_;
   }
 
-  /// The next row, and what it gains in twice the log-likelihood, less its price.
+  /// The best row to add, and its score: the gain in twice the log-likelihood, minus a
+  /// description-length penalty of 2 log(j + 1) for row j.
   std::optional<std::pair<double, std::size_t>> best() const {
     const double error = dot(residual_, residual_);
     const auto freedom = static_cast<double>(residual_.size() - rows_.size());

@@ -1,10 +1,10 @@
 #include "report/chart.hpp"
 
 #include <array>
-#include <format>
 #include <numeric>
 #include <ranges>
 
+#include "core/format.hpp"
 #include "report/wording.hpp"
 
 namespace ensgen::report {
@@ -35,7 +35,7 @@ std::string markers(const Points& points, std::size_t pen) {
                               "m0 4.4l-4-7h8z"};
   std::string data;
   for (const Point point : points | std::views::filter(is_placed)) {
-    data += std::format("M{:.1f} {:.1f}{}", point.x, point.y, shapes.at(pen % shapes.size()));
+    data += formatted("M{:.1f} {:.1f}{}", point.x, point.y, shapes.at(pen % shapes.size()));
   }
   return data;
 }
@@ -64,7 +64,7 @@ std::string polyline(const Points& points) {
   bool joined = false;
   for (const Point point : thinned(points)) {
     if (is_placed(point)) {
-      data += std::format("{}{:.1f} {:.1f}", joined ? 'L' : 'M', point.x, point.y);
+      data += formatted("{}{:.1f} {:.1f}", joined ? 'L' : 'M', point.x, point.y);
       if (!joined) data += "h0";  // With round caps, a lone point shows.
     }
     joined = is_placed(point);
@@ -75,23 +75,23 @@ std::string polyline(const Points& points) {
 void draw_marks(Drawing& drawing, const Series& series, const Points& points) {
   const std::string colour = colour_of(series.pen);
   if (series.mark == Mark::area) {
-    drawing.path(polyline(points), std::format(R"(fill="{}" fill-opacity="0.35")", colour));
+    drawing.path(polyline(points), formatted(R"(fill="{}" fill-opacity="0.35")", colour));
     return;
   }
   if (series.mark != Mark::points) {
     drawing.path(polyline(points),
-                 std::format(R"(fill="none" stroke="{}" stroke-width="1.6" stroke-dasharray="{}" )"
-                             R"(stroke-linejoin="round" stroke-linecap="round")",
-                             colour, dashes_of(series)));
+                 formatted(R"(fill="none" stroke="{}" stroke-width="1.6" stroke-dasharray="{}" )"
+                           R"(stroke-linejoin="round" stroke-linecap="round")",
+                           colour, dashes_of(series)));
   }
   if (series.mark == Mark::points || series.mark == Mark::marked_line) {
-    drawing.path(markers(points, series.pen), std::format(R"(fill="{}" fill-opacity="{}")", colour,
-                                                          points.size() > 50 ? 0.7 : 1));
+    drawing.path(markers(points, series.pen),
+                 formatted(R"(fill="{}" fill-opacity="{}")", colour, points.size() > 50 ? 0.7 : 1));
   }
 }
 
 void draw_bar(Drawing& drawing, std::size_t pen, Point from, Point to) {
-  drawing.path(segment(from, to), std::format(R"(stroke="{}" stroke-width="8")", colour_of(pen)));
+  drawing.path(segment(from, to), formatted(R"(stroke="{}" stroke-width="8")", colour_of(pen)));
 }
 
 struct Plane {
@@ -118,7 +118,7 @@ void draw_bars(Drawing& drawing, const Plane& plane, const Series& series) {
   for (std::size_t i = 0; i < lows.size(); ++i) {
     if (!is_placed(lows[i]) || !is_placed(highs[i])) continue;
     whiskers += segment(lows[i], highs[i]) + "m0-2.5v5";
-    whiskers += std::format("M{:.1f} {:.1f}v5", lows[i].x, lows[i].y - 2.5);
+    whiskers += formatted("M{:.1f} {:.1f}v5", lows[i].x, lows[i].y - 2.5);
   }
   drawing.path(whiskers, R"(fill="none" stroke="#000")");
 }
@@ -130,8 +130,8 @@ void draw_band(Drawing& drawing, const Plane& plane, const Series& series) {
   std::erase_if(outline, [](Point point) { return !is_placed(point); });
   // The stroke shows a band that has only one x.
   drawing.path(polyline(outline),
-               std::format(R"(fill="{0}" stroke="{0}" stroke-width="{1}" opacity="0.16")",
-                           colour_of(series.pen), top.size() == 1 ? 8 : 0));
+               formatted(R"(fill="{0}" stroke="{0}" stroke-width="{1}" opacity="0.16")",
+                         colour_of(series.pen), top.size() == 1 ? 8 : 0));
 }
 
 void widen(Axis& axis, const std::vector<double>& values) {

@@ -1,14 +1,15 @@
 #include "report/drawing.hpp"
 
 #include <array>
-#include <format>
 #include <ranges>
 #include <stdexcept>
 
-#include <zlib.h>
+#include <png.h>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
+#include "core/error.hpp"
+#include "core/format.hpp"
 #include "report/wording.hpp"
 
 namespace ensgen::report {
@@ -16,49 +17,26 @@ namespace {
 
 using Octets = std::vector<std::uint8_t>;
 
-void append_big_endian(Octets& bytes, std::size_t value, unsigned length = 4) {
-  while (length-- > 0) bytes.push_back(static_cast<std::uint8_t>(value >> (8 * length)));
-}
-
-void append_chunk(Octets& file, std::string_view type, const Octets& data) {
-  append_big_endian(file, data.size());
-  const std::size_t start = file.size();
-  file.insert(file.end(), type.begin(), type.end());
-  file.insert(file.end(), data.begin(), data.end());
-  append_big_endian(file, crc32_z(0, &file[start], file.size() - start));
-}
-
-Octets deflated(const Matrix<std::uint8_t>& pixels) {
-  Octets rows;
-  for (std::size_t i = 0; i < pixels.rows(); ++i) {
-    rows.push_back(0);  // no filter
-    rows.insert(rows.end(), pixels.row(i).begin(), pixels.row(i).end());
-  }
-  uLongf size = compressBound(rows.size());
-  Octets packed(size);
-  if (compress2(packed.data(), &size, rows.data(), rows.size(), Z_BEST_SPEED) != Z_OK) {
-    throw std::runtime_error("cannot compress an image");
-  }
-  packed.resize(size);
-  return packed;
-}
-
+/// The palette's last colour is transparent.
 Octets png(const Matrix<std::uint8_t>& pixels, const Palette& palette) {
-  Octets header;
-  append_big_endian(header, pixels.columns());
-  append_big_endian(header, pixels.rows());
-  header.insert(header.end(), {8, 3, 0, 0, 0});  // bytes that index a palette
   Octets colours;
-  for (const std::uint32_t colour : palette) append_big_endian(colours, colour, 3);
-  Octets opacities(palette.size() - 1, 255);
-  opacities.push_back(0);
-
-  Octets file{0x89, 'P', 'N', 'G', '\r', '\n', 0x1A, '\n'};
-  append_chunk(file, "IHDR", header);
-  append_chunk(file, "PLTE", colours);
-  append_chunk(file, "tRNS", opacities);
-  append_chunk(file, "IDAT", deflated(pixels));
-  append_chunk(file, "IEND", {});
+  for (const std::uint32_t colour : palette) {
+    for (const unsigned shift : {16U, 8U, 0U})
+      colours.push_back(static_cast<std::uint8_t>(colour >> shift));
+    colours.push_back(colours.size() + 1 < 4 * palette.size() ? 255 : 0);
+  }
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = narrow<png_uint_32>(pixels.columns()),
+                  .height = narrow<png_uint_32>(pixels.rows()),
+                  .format = PNG_FORMAT_RGBA_COLORMAP,
+                  .flags = PNG_IMAGE_FLAG_FAST,
+                  .colormap_entries = narrow<png_uint_32>(palette.size())};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  Octets file(size);
+  if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.values().data(), 0,
+                                colours.data()) == 0)
+    throw std::runtime_error(formatted("cannot make an image: {}", +image.message));
+  file.resize(size);
   return file;
 }
 
@@ -82,7 +60,7 @@ std::string with_raised_power(std::string_view words) {
     words.remove_suffix(letter.size());
   }
   if (power.empty()) return escaped(words);
-  return std::format(R"({}<tspan dy="-5" font-size="9.5">{}</tspan>)", escaped(words), power);
+  return formatted(R"({}<tspan dy="-5" font-size="9.5">{}</tspan>)", escaped(words), power);
 }
 
 }  // namespace
@@ -101,26 +79,26 @@ void Drawing::text(Point at, std::string_view words, Lettering lettering) {
     across_.include(at.x + start).include(at.x + start + width);
     down_.include(at.y - half_height).include(at.y + half_height);
   }
-  body_ += std::format(
+  body_ += formatted(
       "<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\"{}{}>{}</text>\n", at.x,
       at.y + 0.35 * font_size, anchors.at(anchor), lettering.bold ? R"( font-weight="bold")" : "",
-      lettering.upright ? std::format(" transform=\"rotate(-90 {:.1f} {:.1f})\"", at.x, at.y) : "",
+      lettering.upright ? formatted(" transform=\"rotate(-90 {:.1f} {:.1f})\"", at.x, at.y) : "",
       with_raised_power(words));
 }
 
 void Drawing::path(std::string_view data, std::string_view paint) {
-  if (!data.empty()) body_ += std::format("<path d=\"{}\" {}/>\n", data, paint);
+  if (!data.empty()) body_ += formatted("<path d=\"{}\" {}/>\n", data, paint);
 }
 
 void Drawing::frame(Point corner) {
   across_.include(corner.x);
   down_.include(corner.y);
-  path(std::format("M0 0H{:.1f}V{:.1f}H0Z", corner.x, corner.y), axis_paint);
+  path(formatted("M0 0H{:.1f}V{:.1f}H0Z", corner.x, corner.y), axis_paint);
 }
 
 void Drawing::image(Point corner, const Matrix<std::uint8_t>& pixels, const Palette& palette) {
-  body_ += std::format(R"(<image width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" )",
-                       corner.x, corner.y);
+  body_ += formatted(R"(<image width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" )",
+                     corner.x, corner.y);
   body_ += "xlink:href=\"data:image/png;base64," + base64(png(pixels, palette)) + "\"/>\n";
   frame(corner);
 }
@@ -128,13 +106,13 @@ void Drawing::image(Point corner, const Matrix<std::uint8_t>& pixels, const Pale
 void Drawing::place(Point origin, const Drawing& part) {
   across_.include(origin.x + part.across_.low).include(origin.x + part.across_.high);
   down_.include(origin.y + part.down_.low).include(origin.y + part.down_.high);
-  body_ += std::format("<g transform=\"translate({:.1f} {:.1f})\">\n", origin.x, origin.y);
+  body_ += formatted("<g transform=\"translate({:.1f} {:.1f})\">\n", origin.x, origin.y);
   body_.append(part.body_).append("</g>\n");
 }
 
 std::string Drawing::svg(std::string_view attributes) const {
   constexpr double margin = 4;
-  return std::format(
+  return formatted(
              "<svg {0} width=\"{3:.0f}\" height=\"{4:.0f}\" viewBox=\"{1:.0f} {2:.0f} {3:.0f} "
              "{4:.0f}\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"{5}\">\n",
              attributes, across_.low - margin, down_.low - margin, across_.length() + 2 * margin,
@@ -143,7 +121,7 @@ std::string Drawing::svg(std::string_view attributes) const {
 }
 
 std::string segment(Point from, Point to) {
-  return std::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y);
+  return formatted("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y);
 }
 
 Drawing arranged(const std::vector<Drawing>& panels, std::size_t columns) {

@@ -1,5 +1,5 @@
-#include <format>
 
+#include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/sections.hpp"
 #include "report/view.hpp"
@@ -23,11 +23,11 @@ std::string spelt_out(const std::string& statistic) {
   if (statistic == "std") return "standard deviation";
   if (statistic.starts_with("p_above_")) return "probability above " + statistic.substr(8);
   if (!statistic.starts_with('q')) return statistic;
-  return std::format("{:g}% quantile", 100 * std::strtod(&statistic[1], nullptr));
+  return formatted("{:g}% quantile", 100 * std::strtod(&statistic[1], nullptr));
 }
 
 std::string confidence(const Run& run) {
-  return std::format("{:g}%", 100 * run.number("/confidence"));
+  return formatted("{:g}%", 100 * run.number("/confidence"));
 }
 
 /// The quantiles, then the probabilities.
@@ -48,7 +48,7 @@ std::vector<Statistic> output_statistics(const Run& run) {
   if (run.mesh().dimension() > 0) return {};
   const std::size_t count = std::min(run.mesh().nodes(), Table::most_rows);
   std::vector<std::string> outputs = run.texts("output_names");
-  while (outputs.size() < count) outputs.push_back(std::format("output {}", outputs.size() + 1));
+  while (outputs.size() < count) outputs.push_back(formatted("output {}", outputs.size() + 1));
   std::vector<std::string> names = tails_of(run);
   names.insert(names.begin(), {"mean", "std"});
 
@@ -100,8 +100,8 @@ std::string first_means(std::vector<Statistic> statistics) {
   std::string text;
   for (const Statistic& row : statistics) {
     const char* const joint = &row == &statistics.back() ? " and that" : ", that";
-    text += std::format("{} of {} is {}", text.empty() ? "The mean" : joint,
-                        shortened(row.subject, 30), with_interval(row.value, row.halfwidth()));
+    text += formatted("{} of {} is {}", text.empty() ? "The mean" : joint,
+                      shortened(row.subject, 30), with_interval(row.value, row.halfwidth()));
   }
   return text;
 }
@@ -131,12 +131,12 @@ void add_histograms(Page& page, const Run& run) {
         names[j], {{"solved", grey_pen, solved.column(j)}, {"generated", 1, generated.column(j)}}));
   }
   const auto count = [](const Matrix<double>& rows) { return static_cast<double>(rows.rows()); };
-  page.figure("histograms", drawn(charts),
-              std::format("Distributions over {}{}.", counted(count(solved), "solve"),
-                          generated.rows() == 0
-                              ? ""
-                              : std::format(" and {}, without the estimator's correction",
-                                            counted(count(generated), "generated sample"))));
+  page.figure(
+      "histograms", drawn(charts),
+      formatted("Distributions over {}{}.", counted(count(solved), "solve"),
+                generated.rows() == 0 ? ""
+                                      : formatted(" and {}, without the estimator's correction",
+                                                  counted(count(generated), "generated sample"))));
 }
 
 /// Of the statistics whose names start with `initial`.
@@ -152,8 +152,8 @@ void add_tail_maps(Page& page, const Run& run, const View& view, const std::stri
     rows.back().fields.push_back({spelt_out(tails[i]), run.field("statistics/" + tails[i])});
   }
   page.figure(kind, arranged(view.panels(rows), abreast),
-              std::format("The {}, point by point.{}{}", kind, view.remark(),
-                          tails.size() > most ? " The rest are in statistics.csv." : ""));
+              formatted("The {}, point by point.{}{}", kind, view.remark(),
+                        tails.size() > most ? " The rest are in statistics.csv." : ""));
 }
 
 void add_maps(Page& page, const Run& run, const View& view) {
@@ -168,11 +168,11 @@ void add_maps(Page& page, const Run& run, const View& view) {
                        row("half-width of the mean", "mean_halfwidth", Colours::magnitudes),
                        row("half-width of the std. dev.", "std_halfwidth", Colours::magnitudes)}),
           2),
-      std::format("The mean and the standard deviation{}.{}",
-                  std::isfinite(run.number("/mean_halfwidth"))
-                      ? std::format(", and the half-widths of their {} intervals", confidence(run))
-                      : "",
-                  view.remark()));
+      formatted("The mean and the standard deviation{}.{}",
+                std::isfinite(run.number("/mean_halfwidth"))
+                    ? formatted(", and the half-widths of their {} intervals", confidence(run))
+                    : "",
+                view.remark()));
   add_tail_maps(page, run, view, "quantiles", 'q', Colours::values);
   add_tail_maps(page, run, view, "probabilities", 'p', Colours::magnitudes);
 }
@@ -202,10 +202,10 @@ void add_samples(Page& page, const Run& run, const View& view) {
 void add_candidates(Page& page, const Run& run) {
   page.paragraph(run.text("/generator") == "none"
                      ? "The estimate uses the solves alone."
-                     : std::format("The generator is {}, which gave {}. Solves that it had not "
-                                   "seen correct them.",
-                                   run.text("/generator"),
-                                   counted(run.number("/generated"), "sample")));
+                     : formatted("The generator is {}, which gave {}. Solves that it had not "
+                                 "seen correct them.",
+                                 run.text("/generator"),
+                                 counted(run.number("/generated"), "sample")));
   Table table{{"Tried", "Held-out error", "Expected half-width"}};
   for (const std::string& candidate : run.entries("/candidates")) {
     table.rows.push_back({last_part(candidate),
@@ -222,9 +222,9 @@ std::string estimate_answer(const Run& run, const std::string& solves) {
   const std::size_t nodes = run.mesh().nodes();
   std::string text = first_means(output_statistics(run));
   if (text.empty()) {
-    text = std::format("The mean, as an RMS over {}, is {}",
-                       counted(static_cast<double>(nodes), "node"),
-                       with_interval(rms(run.field("statistics/mean")), halfwidth));
+    text =
+        formatted("The mean, as an RMS over {}, is {}", counted(static_cast<double>(nodes), "node"),
+                  with_interval(rms(run.field("statistics/mean")), halfwidth));
   }
   text += std::isnan(halfwidth) ? ", with no interval" : " at " + confidence(run) + " confidence";
   text += ", from " + solves;
@@ -242,9 +242,9 @@ void add_estimate(Page& page, const Run& run) {
   page.warning(run.text("/intervals_withheld"));
   if (const double met = run.number("/tolerance_met"); !std::isnan(met)) {
     const std::string text =
-        std::format("The tolerance of {} was {}: the RMS half-width of the mean is {}.",
-                    rounded(run.number("/tolerance"), 2), met == 0 ? "not reached" : "reached",
-                    rounded(run.number("/mean_halfwidth"), 2));
+        formatted("The tolerance of {} was {}: the RMS half-width of the mean is {}.",
+                  rounded(run.number("/tolerance"), 2), met == 0 ? "not reached" : "reached",
+                  rounded(run.number("/mean_halfwidth"), 2));
     met == 0 ? page.warning(text) : page.paragraph(text);
   }
   page.paragraph(run.text("/note"));

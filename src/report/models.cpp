@@ -1,11 +1,11 @@
 // How the models were trained and tuned, and how well they satisfy the PDE.
 
-#include <format>
-
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/sections.hpp"
 #include "report/wording.hpp"
+#include "results/layout.hpp"
 
 namespace ensgen::report {
 namespace {
@@ -82,9 +82,9 @@ void add_reconstructions(Page& page, const Run& run, const Residuals& samples) {
   }
   if (table.rows.empty()) return;
   page.figure("residuals", drawn(charts),
-              std::format("The PDE residual of each training solution's reconstruction, and how "
-                          "strongly errors raise it there; at most {} solutions a generator.",
-                          most_points));
+              formatted("The PDE residual of each training solution's reconstruction, and how "
+                        "strongly errors raise it there; at most {} solutions a generator.",
+                        most_points));
   page.table(table);
 }
 
@@ -126,12 +126,12 @@ void add_losses(Page& page, const Run& run) {
   for (const std::string& generator : run.file().members("models")) {
     const std::string model = run.largest_model(generator);
     page.figure("loss-" + generator, drawn(loss_charts(run, model + "/history")),
-                std::format("The loss of {}, for the first of its largest models.", generator));
+                formatted("The loss of {}, for the first of its largest models.", generator));
   }
 }
 
 void add_residuals(Page& page, const Run& run) {
-  const std::filesystem::path path = run.folder() / "residuals.h5";
+  const std::filesystem::path path = run.folder() / results::file::residuals;
   if (!std::filesystem::exists(path)) return;
   const store::Hdf5Reader file(path);
   page.section("Residuals");
@@ -144,12 +144,12 @@ std::string tuning_answer(const Run& run, const std::string& solves) {
   const std::string untuned = rounded(run.number("/untuned_loss"));
   const double best = run.number("/best_trial");
   if (best == 0) {
-    return std::format(
+    return formatted(
         "Of {} on {}, none is clearly better than the case as it is, with its loss of {}.", trials,
         solves, untuned);
   }
-  return std::format("Of {} on {}, trial {} lowers the loss from {} to {}.", trials, solves,
-                     grouped(best), untuned, rounded(run.number("/best_loss")));
+  return formatted("Of {} on {}, trial {} lowers the loss from {} to {}.", trials, solves,
+                   grouped(best), untuned, rounded(run.number("/best_loss")));
 }
 
 void add_tuning(Page& page, const Run& run) {

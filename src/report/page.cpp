@@ -3,10 +3,11 @@
 #include <fcntl.h>
 
 #include <cctype>
-#include <format>
 #include <utility>
 
+#include "core/format.hpp"
 #include "report/wording.hpp"
+#include "results/layout.hpp"
 #include "store/files.hpp"
 
 namespace ensgen::report {
@@ -41,8 +42,8 @@ pre { padding: .8rem 1rem; background: #f6f6f6; font-size: .82rem; white-space: 
 
 /// How a figure's file starts. It holds the file's name, so a copy is the user's own.
 std::string signature(const std::string& file) {
-  return std::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- ensgen report: {} -->\n",
-                     file);
+  return formatted("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- ensgen report: {} -->\n",
+                   file);
 }
 
 bool is_ours(const std::filesystem::directory_entry& file) {
@@ -66,8 +67,8 @@ std::string file_name(std::string_view name) {
 std::string cells(std::string_view tag, const Row& row, std::size_t text_columns) {
   std::string html;
   for (std::size_t j = 0; j < row.size(); ++j) {
-    html += std::format(R"(<{0} class="{1}">{2}</{0}>)", tag, j < text_columns ? "text" : "number",
-                        escaped(row[j]));
+    html += formatted(R"(<{0} class="{1}">{2}</{0}>)", tag, j < text_columns ? "text" : "number",
+                      escaped(row[j]));
   }
   return html;
 }
@@ -78,21 +79,21 @@ Page::Page(std::string_view title, std::string_view answer)
     : title_(escaped(title)), answer_(escaped(answer)) {}
 
 void Page::section(std::string_view heading) {
-  heading_ = std::format("<h2>{}</h2>\n", escaped(heading));
+  heading_ = formatted("<h2>{}</h2>\n", escaped(heading));
 }
 
 void Page::add(std::string_view html) { body_.append(std::exchange(heading_, "")).append(html); }
 
 void Page::paragraph(std::string_view text) {
-  if (!text.empty()) add(std::format("<p>{}</p>\n", escaped(text)));
+  if (!text.empty()) add(formatted("<p>{}</p>\n", escaped(text)));
 }
 
 void Page::warning(std::string_view text) {
-  if (!text.empty()) add(std::format("<p class=\"warning\">{}</p>\n", escaped(text)));
+  if (!text.empty()) add(formatted("<p class=\"warning\">{}</p>\n", escaped(text)));
 }
 
 void Page::listing(std::string_view text) {
-  if (!text.empty()) add(std::format("<pre>{}</pre>\n", escaped(text)));
+  if (!text.empty()) add(formatted("<pre>{}</pre>\n", escaped(text)));
 }
 
 void Page::table(const Table& table, std::string_view whole) {
@@ -102,14 +103,14 @@ void Page::table(const Table& table, std::string_view whole) {
   for (std::size_t i = 0; i < std::min(table.rows.size(), Table::most_rows); ++i) {
     add("<tr>" + cells("td", table.rows[i], table.text_columns));
     if (!table.bars.empty()) {
-      add(std::format(R"(<td><div class="bar"><div style="width: {:.1f}%"></div></div></td>)",
-                      100 * table.bars[i]));
+      add(formatted(R"(<td><div class="bar"><div style="width: {:.1f}%"></div></div></td>)",
+                    100 * table.bars[i]));
     }
     add("</tr>\n");
   }
   add("</table></div>\n");
   if (table.rows.size() > Table::most_rows) {
-    paragraph(std::format("These are the first {} rows. All are in {}.", Table::most_rows, whole));
+    paragraph(formatted("These are the first {} rows. All are in {}.", Table::most_rows, whole));
   }
 }
 
@@ -118,11 +119,11 @@ void Page::figure(std::string_view name, const Drawing& drawing, std::string_vie
   const std::string file = file_name(name);
   figures_[file] = drawing.svg(
       R"(xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink")");
-  add("<figure>\n" + drawing.svg(std::format(R"(role="img" aria-label="{}")", escaped(caption))));
+  add("<figure>\n" + drawing.svg(formatted(R"(role="img" aria-label="{}")", escaped(caption))));
   add(
-      std::format("<figcaption><b>Figure {0}.</b> {1} <a href=\"figures/{2}\">{2}</a>"
-                  "</figcaption>\n</figure>\n",
-                  figures_.size(), escaped(caption), file));
+      formatted("<figcaption><b>Figure {0}.</b> {1} <a href=\"figures/{2}\">{2}</a>"
+                "</figcaption>\n</figure>\n",
+                figures_.size(), escaped(caption), file));
 }
 
 void Page::publish(const std::filesystem::path& folder) const {
@@ -135,7 +136,7 @@ void Page::publish(const std::filesystem::path& folder) const {
     const std::string text = signature(file) + svg;
     store::publish_text(figures / file, [&](std::ostream& out) { out << text; });
   }
-  store::publish_text(folder / "report.html", [&](std::ostream& out) {
+  store::publish_text(folder / results::file::report, [&](std::ostream& out) {
     out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
         << "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
         << "<link rel=\"icon\" href=\"data:,\">\n"  // or browsers ask the server for one

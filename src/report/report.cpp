@@ -1,9 +1,9 @@
 #include "report/report.hpp"
 
 #include <array>
-#include <format>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "report/sections.hpp"
 #include "report/wording.hpp"
 
@@ -26,13 +26,13 @@ const Kind& kind_of(const Run& run) {
     if (run.file().has(kind.group)) return kind;
   }
   throw InputError(
-      std::format("{} holds no finished study, estimate or tuning", run.folder().string()));
+      formatted("{} holds no finished study, estimate or tuning", run.folder().string()));
 }
 
 std::string solves_spent(const Run& run) {
   const double failed = run.number("/solves_failed");
   return counted(run.number("/solves"), "solve") +
-         (failed > 0 ? std::format(" ({} left out)", counted(failed, "failed solve")) : "");
+         (failed > 0 ? formatted(" ({} left out)", counted(failed, "failed solve")) : "");
 }
 
 void add_failures(Page& page, const Run& run) {
@@ -50,7 +50,7 @@ void add_failures(Page& page, const Run& run) {
 void add_costs(Page& page, const Run& run) {
   page.section("Work and time");
   page.paragraph(
-      std::format("The last run in this folder took {}.", duration(run.number("/seconds"))));
+      formatted("The last run in this folder took {}.", duration(run.number("/seconds"))));
   const auto count = [&](const std::string& pointer) { return grouped(run.number(pointer)); };
   page.table({{"Work", "In all", "From an earlier run", "Failed"},
               1,
@@ -64,7 +64,7 @@ void add_costs(Page& page, const Run& run) {
   for (const std::string& stage : stages) {
     const double share = total > 0 ? run.number(stage) / total : 0;
     table.rows.push_back(
-        {last_part(stage), duration(run.number(stage)), std::format("{:.0f}%", 100 * share)});
+        {last_part(stage), duration(run.number(stage)), formatted("{:.0f}%", 100 * share)});
     table.bars.push_back(share);
   }
   page.table(table);
@@ -90,9 +90,9 @@ void add_provenance(Page& page, const Run& run) {
 void write_report(const std::filesystem::path& folder) {
   const Run run(folder);
   const Kind& kind = kind_of(run);
-  Page page(std::format("ensgen {}", kind.command), kind.answer(run, solves_spent(run)));
+  Page page(formatted("ensgen {}", kind.command), kind.answer(run, solves_spent(run)));
   if (const double failed = run.number("/solves_failed"); failed > 0) {
-    page.warning(std::format(
+    page.warning(formatted(
         "{} failed and {} left out. If failures depend on the parameters, the results are biased, "
         "and no interval covers that. They are listed under “Failed solves”.",
         counted(failed, "solve"), failed == 1 ? "was" : "were"));

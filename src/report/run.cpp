@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 #include <set>
 
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
+#include "results/layout.hpp"
 #include "store/files.hpp"
 
 namespace ensgen::report {
@@ -18,8 +19,8 @@ using Json = nlohmann::ordered_json;
 
 std::filesystem::path output_of(const std::filesystem::path& folder, const std::string& name) {
   if (std::error_code unreadable; !std::filesystem::is_regular_file(folder / name, unreadable)) {
-    throw InputError(std::format("{} holds no finished study, estimate or tuning: it has no {}",
-                                 folder.string(), name));
+    throw InputError(formatted("{} holds no finished study, estimate or tuning: it has no {}",
+                               folder.string(), name));
   }
   return folder / name;
 }
@@ -27,7 +28,7 @@ std::filesystem::path output_of(const std::filesystem::path& folder, const std::
 Json read_summary(const std::filesystem::path& path) {
   Json summary = Json::parse(store::read_text(path), nullptr, false);
   if (!summary.is_object() || !summary.contains("solves")) {
-    throw InputError(std::format("{} is not the summary of a run", path.string()));
+    throw InputError(formatted("{} is not the summary of a run", path.string()));
   }
   return summary;
 }
@@ -39,8 +40,7 @@ const Json& entry(const Json& summary, const std::string& path) {
 }
 
 [[noreturn]] void refuse(const std::string& dataset) {
-  throw InputError(
-      std::format("the dataset {} does not fit the rest of the run's results", dataset));
+  throw InputError(formatted("the dataset {} does not fit the rest of the run's results", dataset));
 }
 
 /// The nodes along each axis, if they are every combination of some x, y and z, with x fastest.
@@ -85,8 +85,8 @@ Mesh read_mesh(const store::Hdf5Reader& file) {
 
 Run::Run(const std::filesystem::path& folder)
     : folder_(folder),
-      file_(output_of(folder, "results.h5")),
-      summary_(std::make_unique<Json>(read_summary(output_of(folder, "summary.json")))),
+      file_(output_of(folder, results::file::results)),
+      summary_(std::make_unique<Json>(read_summary(output_of(folder, results::file::summary)))),
       mesh_(read_mesh(file_)) {}
 
 Run::~Run() = default;
@@ -137,7 +137,7 @@ std::string Run::largest_model(const std::string& generator) const {
     const std::vector<std::string> sizes = file_.members(top + generator);
     if (sizes.empty()) continue;
     const auto by_number = [](const std::string& size) { return std::pair(size.size(), size); };
-    return std::format("{}{}/{}/dataset-1", top, generator, std::ranges::max(sizes, {}, by_number));
+    return formatted("{}{}/{}/dataset-1", top, generator, std::ranges::max(sizes, {}, by_number));
   }
   return "";
 }

@@ -1,6 +1,6 @@
-#include <format>
 #include <numeric>
 
+#include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/sections.hpp"
 #include "report/wording.hpp"
@@ -75,9 +75,9 @@ void add_quantities(Page& page, const Run& run) {
                           rounded(errors[top], 2)});
   }
   page.figure("sobol-quantities", drawn(charts, 28 * static_cast<double>(bars) + 4),
-              std::format("Sobol indices with their intervals, for at most {} parameters each, by "
-                          "total index.{}",
-                          most_bars, more ? " Further outputs are in results.h5." : ""));
+              formatted("Sobol indices with their intervals, for at most {} parameters each, by "
+                        "total index.{}",
+                        most_bars, more ? " Further outputs are in results.h5." : ""));
   page.table(table);
 }
 
@@ -98,7 +98,7 @@ void add_fields(Page& page, const Run& run, const View& view) {
     FieldRow row{.colours = Colours::magnitudes};
     for (const std::size_t k : chosen) {
       if (k >= indices.rows()) continue;
-      row.fields.push_back({std::format("{}: {}", label, shortened(names[k], 10)),
+      row.fields.push_back({formatted("{}: {}", label, shortened(names[k], 10)),
                             {indices.row(k).begin(), indices.row(k).end()}});
     }
     return row;
@@ -109,15 +109,14 @@ void add_fields(Page& page, const Run& run, const View& view) {
   const Range error = Range().include(run.field("sobol/fields/held_out_error"));
   page.figure(
       "sobol-fields", arranged(view.panels({firsts, totals}), chosen.size()),
-      std::format("Sobol indices, point by point, of the {} of {} with the largest total on "
-                  "average. They are undefined where nothing varies.{}{}",
-                  chosen.size(), counted(static_cast<double>(total.rows()), "parameter"),
-                  error.empty()
-                      ? ""
-                      : std::format(" The generator's held-out error is at most {} of the "
-                                    "standard deviation.",
-                                    rounded(error.high, 2)),
-                  view.remark()));
+      formatted("Sobol indices, point by point, of the {} of {} with the largest total on "
+                "average. They are undefined where nothing varies.{}{}",
+                chosen.size(), counted(static_cast<double>(total.rows()), "parameter"),
+                error.empty() ? ""
+                              : formatted(" The generator's held-out error is at most {} of the "
+                                          "standard deviation.",
+                                          rounded(error.high, 2)),
+                view.remark()));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-#include <format>
 
+#include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/sections.hpp"
 #include "report/wording.hpp"
@@ -144,10 +144,10 @@ void add_error_figures(Page& page, const Run& run, const Errors& errors) {
     moments.push_back(std::move(chart));
   }
   page.figure("errors", drawn(moments),
-              std::format("Errors against a reference of {}. Lines are the RMS over datasets and "
-                          "repetitions, and bands their whole range. The 1/√N guide is σ/√N for "
-                          "the mean, and is fitted to Monte Carlo for the standard deviation.",
-                          counted(run.number("/reference/solves"), "solve")));
+              formatted("Errors against a reference of {}. Lines are the RMS over datasets and "
+                        "repetitions, and bands their whole range. The 1/√N guide is σ/√N for "
+                        "the mean, and is fitted to Monte Carlo for the standard deviation.",
+                        counted(run.number("/reference/solves"), "solve")));
   page.figure("measures", drawn(others),
               "Further measures, with lines and bands as above. The spread ratio is an ensemble's "
               "RMS standard deviation over the reference's, so 1 is right.");
@@ -172,8 +172,8 @@ void warn_of_divergence(Page& page, const Errors& errors) {
   for (const Entry& entry : errors.entries) {
     const double count = errors.of(entry, "ensembles_diverged");
     if (count > 0) {
-      list += std::format("{}{} of {} at N = {}", list.empty() ? "" : "; ", grouped(count),
-                          entry.generator, grouped(entry.size));
+      list += formatted("{}{} of {} at N = {}", list.empty() ? "" : "; ", grouped(count),
+                        entry.generator, grouped(entry.size));
     }
   }
   if (!list.empty()) page.warning("Some ensembles diverged, and are left out: " + list + ".");
@@ -211,7 +211,7 @@ void add_histograms(Page& page, const Run& run) {
           {generator, pen_of(run, generator), run.matrix(dataset, reference.columns()).column(j)});
     }
     charts.push_back(
-        histogram(j < names.size() ? names[j] : std::format("quantity {}", j + 1), samples));
+        histogram(j < names.size() ? names[j] : formatted("quantity {}", j + 1), samples));
   }
   page.figure("histograms", drawn(charts),
               "The quantities' distributions in the reference, and from each generator's largest "
@@ -237,20 +237,20 @@ std::string study_answer(const Run& run, const std::string& solves) {
   if (best == nullptr) best = plain;
   if (best == nullptr) return "No error could be measured. " + spent;
 
-  std::string text = std::format(
-      "From {}, {}{} gives the mean with an RMS error of {}", counted(best->size, "solve"),
-      best->generator,
-      generators_of(run).size() > 2 && best != plain ? ", the best of those tried," : "",
-      rounded(error(*best), 2));
+  std::string text =
+      formatted("From {}, {}{} gives the mean with an RMS error of {}",
+                counted(best->size, "solve"), best->generator,
+                generators_of(run).size() > 2 && best != plain ? ", the best of those tried," : "",
+                rounded(error(*best), 2));
   if (best->rows.size() > 1) {
     const Range band = Errors::band(*best, errors.column("mean_error"));
-    text += std::format(" ({} to {} over {} ensembles)", rounded(band.low, 2),
-                        rounded(band.high, 2), best->rows.size());
+    text += formatted(" ({} to {} over {} ensembles)", rounded(band.low, 2), rounded(band.high, 2),
+                      best->rows.size());
   }
   const double needed = std::pow(reference_spread(run) / error(*best), 2);
   if (plain != nullptr && plain != best && std::isfinite(needed)) {
-    text += std::format("; Monte Carlo has {}, and would have needed about {} solves on average",
-                        rounded(error(*plain), 2), roughly(needed));
+    text += formatted("; Monte Carlo has {}, and would have needed about {} solves on average",
+                      rounded(error(*plain), 2), roughly(needed));
   }
   if (error(*best) < 2 * run.number("/reference/mean_error")) {
     text += ". The reference is too small to measure a lower error";

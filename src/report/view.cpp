@@ -1,8 +1,8 @@
 #include "report/view.hpp"
 
-#include <format>
 #include <numeric>
 
+#include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/wording.hpp"
 
@@ -143,16 +143,15 @@ std::vector<Drawing> View::panels(const std::vector<FieldRow>& rows) const {
 std::string View::remark() const {
   if (!raster_ || std::isnan(raster_->level())) return "";
   const bool scattered = mesh_->cells.rows() == 0 && mesh_->grid.empty();
-  return std::format(" Maps show the {} {} = {:g}.", scattered ? "points nearest to" : "slice at",
-                     coordinate_names.at(raster_->axes()[2]), raster_->level());
+  return formatted(" Maps show the {} {} = {:g}.", scattered ? "points nearest to" : "slice at",
+                   coordinate_names.at(raster_->axes()[2]), raster_->level());
 }
 
 std::vector<Field> numbered_fields(const std::string& title, const Matrix<double>& rows,
                                    std::size_t most) {
   std::vector<Field> fields;
   for (std::size_t i = 0; i < std::min(rows.rows(), most); ++i) {
-    fields.push_back(
-        {std::format("{} {}", title, i + 1), {rows.row(i).begin(), rows.row(i).end()}});
+    fields.push_back({formatted("{} {}", title, i + 1), {rows.row(i).begin(), rows.row(i).end()}});
   }
   return fields;
 }

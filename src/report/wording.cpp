@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <format>
 
 #include <boost/locale/utf.hpp>
+
+#include "core/format.hpp"
 
 namespace ensgen::report {
 namespace {
@@ -26,7 +27,7 @@ struct Scientific {
 };
 
 Scientific scientific(double value, int digits) {
-  const std::string text = std::format("{:.{}e}", value, digits - 1);
+  const std::string text = formatted("{:.{}e}", value, digits - 1);
   const std::size_t mark = text.find('e');
   return {text.substr(0, mark), std::stoi(text.substr(mark + 1))};
 }
@@ -96,8 +97,8 @@ std::string rounded_like(double value, double largest, int digits) {
   const int own_digits = digits - top + scientific(value, digits).power;
   const auto [mantissa, power] = scientific(value, std::max(own_digits, 1));
   if (top >= -4 && (top < 5 || top <= digits + 1)) {
-    return std::format("{:.{}f}", std::stod(mantissa) * std::pow(10, power),
-                       std::max(digits - 1 - top, 0));
+    return formatted("{:.{}f}", std::stod(mantissa) * std::pow(10, power),
+                     std::max(digits - 1 - top, 0));
   }
   return (mantissa == "1" ? "" : mantissa + "×") + power_of_ten(power);
 }
@@ -112,17 +113,17 @@ std::string rounded_within(double value, double halfwidth) {
 
 std::string grouped(double count) {
   if (std::isnan(count) || count >= 1e9) return rounded(count, 2);
-  std::string text = std::format("{:.0f}", count);
+  std::string text = formatted("{:.0f}", count);
   for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
   return text;
 }
 
 std::string counted(double count, std::string_view noun) {
-  return std::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+  return formatted("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
 std::string roughly(double count) {
-  return grouped(std::strtod(std::format("{:.1e}", count).c_str(), nullptr));
+  return grouped(std::strtod(formatted("{:.1e}", count).c_str(), nullptr));
 }
 
 std::string duration(double seconds) {

@@ -1,2 +1,1 @@
-ensgen_library(sampling design.cpp distribution.cpp inputs.cpp random_field.cpp randomness.cpp
-               PUBLIC ensgen::core PRIVATE ensgen::algebra Boost::headers)
+ensgen_library(sampling PUBLIC ensgen::core PRIVATE ensgen::algebra Boost::headers)

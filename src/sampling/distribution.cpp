@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <map>
 #include <utility>
@@ -12,6 +11,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/triangular.hpp>
 
+#include "core/format.hpp"
 #include "core/text.hpp"
 
 namespace ensgen::sampling {
@@ -73,12 +73,12 @@ std::pair<double, double> read_ends(Settings& table, RealRange range, std::optio
                                     std::optional<double> high) {
   const double min = table.real("min", low, range);
   const double max = table.real("max", high, range);
-  if (max <= min) table.refuse("max", std::format("must be above `min` ({}), not {}", min, max));
+  if (max <= min) table.refuse("max", formatted("must be above `min` ({}), not {}", min, max));
   return {min, max};
 }
 
 Distribution read_normal(Settings& table) {
-  const double mean = table.real("mean", required, squarable);
+  const double mean = table.real("mean", required, moderate_real);
   return normal(mean, table.real("std", required, scale));
 }
 
@@ -115,10 +115,11 @@ Distribution far_tail(double mean, double factor, double near, double far) {
 }
 
 Distribution read_truncated_normal(Settings& table) {
-  const double mean = table.real("mean", required, squarable);
+  const double mean = table.real("mean", required, moderate_real);
   const double deviation = table.real("std", required, scale);
   if (!table.has("max")) table.require("min");
-  constexpr RealRange end{.min = squarable.min, .max = squarable.max, .clamps_infinity = true};
+  constexpr RealRange end{
+      .min = moderate_real.min, .max = moderate_real.max, .clamps_infinity = true};
   double min = 0;
   double max = 0;
   std::tie(min, max) = read_ends(table, end, end.min, end.max);
@@ -156,7 +157,7 @@ Distribution read_log_normal(Settings& table) {
 }
 
 Distribution read_triangular(Settings& table) {
-  const auto [min, max] = read_ends(table, squarable, required, required);
+  const auto [min, max] = read_ends(table, moderate_real, required, required);
   const double mode = (table.real("mode", required, {min, max}) - min) / (max - min);
   return with_moments(
       scaled(math::triangular_distribution<double, InDouble>(0, mode, 1), min, max - min));
@@ -167,7 +168,7 @@ constexpr RealRange shape{.min = 0.05, .max = 1e6};
 Distribution read_beta(Settings& table) {
   const double alpha = table.real("alpha", required, shape);
   const math::beta_distribution<double, InDouble> law(alpha, table.real("beta", required, shape));
-  const auto [min, max] = read_ends(table, squarable, 0, 1);
+  const auto [min, max] = read_ends(table, moderate_real, 0, 1);
   return with_moments(scaled(law, min, max - min));
 }
 
@@ -214,7 +215,7 @@ Distribution empirical(std::vector<double> samples, std::string source) {
 
 std::optional<double> read_constant(Settings& table) {
   const std::string kind = table.has("kind") ? folded(table.text("kind", required)) : "";
-  if (kind == "constant") return table.real("value", required, squarable);
+  if (kind == "constant") return table.real("value", required, moderate_real);
   if ((kind == "uniform" || kind == "log-uniform") && table.is_number("max") &&
       table.is_number("min")) {
     const double min = table.real("min", required, any_real);
@@ -222,7 +223,7 @@ std::optional<double> read_constant(Settings& table) {
   }
   if ((kind == "normal" || kind == "log-normal") && table.is_number("std") &&
       table.real("std", required, any_real) == 0)
-    return table.real("mean", required, squarable);
+    return table.real("mean", required, moderate_real);
   return std::nullopt;
 }
 

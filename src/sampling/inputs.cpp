@@ -40,6 +40,10 @@ bool Inputs::are_independent() const {
   return correlated_.empty() && std::set(leaders_.begin(), leaders_.end()).size() == size();
 }
 
+bool Inputs::are_discrete() const {
+  return std::ranges::all_of(laws_, [](const Distribution& law) { return law.samples != nullptr; });
+}
+
 bool Inputs::have_long_tails() const {
   return std::ranges::any_of(laws_, [](const Distribution& law) {
     const auto width = [&](double p) {

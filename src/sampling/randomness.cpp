@@ -5,17 +5,17 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <format>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "algebra/dense.hpp"
+#include "core/format.hpp"
 
 namespace ensgen::sampling {
 namespace {
 
-/// `level` is the chance with which each test may wrong an honest column.
+/// `level` is each test's significance level: its chance of rejecting a truly random column.
 std::optional<std::string> doubt_about_column(std::vector<double> uniforms, double level) {
   std::ranges::sort(uniforms);
   const auto count = static_cast<double>(uniforms.size());
@@ -23,11 +23,11 @@ std::optional<std::string> doubt_about_column(std::vector<double> uniforms, doub
   if (const auto outside =
           std::ranges::count_if(uniforms, [](double p) { return p * (1 - p) <= 0; });
       static_cast<double>(outside) > 2 + count / 50) {
-    return std::format("is at or beyond the ends of its distribution in {} rows", outside);
+    return formatted("is at or beyond the ends of its distribution in {} rows", outside);
   }
   if (const std::size_t values = std::set(uniforms.begin(), uniforms.end()).size();
       values < 50 && 2 * values <= uniforms.size()) {
-    return std::format("takes only {} values, as in a sweep", values);
+    return formatted("takes only {} values, as in a sweep", values);
   }
   // Kolmogorov and Smirnov's distance, with Massart's bound.
   double distance = 0;
@@ -36,12 +36,11 @@ std::optional<std::string> doubt_about_column(std::vector<double> uniforms, doub
     ++rank;
   }
   if (2 * std::exp(-2 * count * distance * distance) < level) {
-    return std::format("departs from its distribution by {:.0f}% of the probability",
-                       100 * distance);
+    return formatted("departs from its distribution by {:.0f}% of the probability", 100 * distance);
   }
   const double unseen = std::max(uniforms.front(), 1 - uniforms.back());
   if (2 * std::pow(1 - unseen, count) < level) {
-    return std::format("never reaches the outer {:.2g}% of its distribution", 100 * unseen);
+    return formatted("never reaches the outer {:.2g}% of its distribution", 100 * unseen);
   }
   return std::nullopt;
 }
@@ -78,8 +77,9 @@ bool is_digital_net(Matrix<double> uniforms) {
          2 * size * (size - 1);
 }
 
-/// Few Sobol points in many dimensions have some pairs of coordinates that go together. So a net
-/// may be as uneven as they are.
+/// A pair of columns that fails a test of independence. A small Sobol set in many dimensions always
+/// has some dependent pairs, so rows that form a digital net are allowed as much dependence as
+/// scrambled Sobol sets of their size show.
 std::optional<Pair> dependent_pair(const Matrix<double>& uniforms, double level) {
   const std::size_t size = uniforms.columns();
   const auto [closeness, pair] = closest_pair(uniforms);
@@ -136,9 +136,8 @@ std::optional<std::string> doubt_about_repeats(const Matrix<double>& rows, const
     // Correlated columns tie together more often than independent ones, hence the wide margin.
     const double by_chance = alone[j].pairs * alone[k].pairs / (count * (count - 1) / 2);
     if (10 * both.rows >= count && both.pairs > 3 + 4 * by_chance + 4 * std::sqrt(by_chance)) {
-      return std::format(
-          "{} of the {} rows repeat another's `{}` and `{}`, as in Saltelli's design", both.rows,
-          count, inputs.names()[j], inputs.names()[k]);
+      return formatted("{} of the {} rows repeat another's `{}` and `{}`, as in Saltelli's design",
+                       both.rows, count, inputs.names()[j], inputs.names()[k]);
     }
   }
   for (std::size_t j = 0; j < size; ++j) {
@@ -147,8 +146,8 @@ std::optional<std::string> doubt_about_repeats(const Matrix<double>& rows, const
     for (const double value : rows.column(j))
       by_chance += (count - 1) / 2 * chance_of(value, inputs.laws()[j]);
     if (alone[j].pairs > 3 + 10 * by_chance) {
-      return std::format("{} of the {} rows repeat another's `{}`, as in Saltelli's design",
-                         alone[j].rows, count, inputs.names()[j]);
+      return formatted("{} of the {} rows repeat another's `{}`, as in Saltelli's design",
+                       alone[j].rows, count, inputs.names()[j]);
     }
   }
   return std::nullopt;
@@ -163,13 +162,13 @@ std::optional<std::string> doubt_about(const Matrix<double>& rows, const Inputs&
   for (std::size_t j = 0; j < inputs.size(); ++j) {
     if (const auto why =
             doubt_about_column(uniforms.column(j), level / static_cast<double>(inputs.size()))) {
-      return std::format("`{}` {}", inputs.names()[j], *why);
+      return formatted("`{}` {}", inputs.names()[j], *why);
     }
   }
   if (auto why = doubt_about_repeats(rows, inputs)) return why;
   if (const auto pair = dependent_pair(uniforms, level)) {
-    return std::format("`{}` and `{}` are not related as the case says",
-                       inputs.names()[pair->first], inputs.names()[pair->second]);
+    return formatted("`{}` and `{}` are not related as the case says", inputs.names()[pair->first],
+                     inputs.names()[pair->second]);
   }
   return std::nullopt;
 }

@@ -7,8 +7,8 @@
 
 namespace ensgen::sampling {
 
-/// Why the rows cannot be random draws of the inputs, if they cannot. Latin hypercubes and Sobol
-/// points pass. It wrongs about one honest table in 500.
+/// The reason to reject the rows as random draws of the inputs, if there is one. Latin hypercubes
+/// and Sobol points pass. About one truly random table in 500 is rejected.
 std::optional<std::string> doubt_about(const Matrix<double>& rows, const Inputs& inputs);
 
 }  // namespace ensgen::sampling

@@ -69,6 +69,12 @@ Unseen beyond_the_solves(std::span<const double> solved, std::span<const double>
   return {.mean = 0.7 * share * reach, .variance = 4 * share * reach * reach};
 }
 
+double mean_allowance(std::span<const double> solved, std::span<const double> residuals,
+                      const Replicates& replicates, bool extrapolates) {
+  return replicates.allowance(residuals) +
+         (extrapolates ? beyond_the_solves(solved, residuals).mean : 0);
+}
+
 MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> means,
                                std::span<const double> variances, const Replicates& replicates,
                                bool extrapolates) {
@@ -98,14 +104,13 @@ MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> 
   for (std::size_t k = 0; k < folds; ++k) second[k] -= 2 * mean * first[k];
   std::vector<double> residuals(solved.size());
   std::ranges::transform(solved, predicted, residuals.begin(), std::minus());
-  const Unseen unseen = extrapolates ? beyond_the_solves(solved, residuals) : Unseen();
+  const double unseen = extrapolates ? beyond_the_solves(solved, residuals).variance : 0;
   const double mean_halfwidth =
-      replicates.halfwidth(first) + replicates.allowance(residuals) + unseen.mean;
+      replicates.halfwidth(first) + mean_allowance(solved, residuals, replicates, extrapolates);
   for (std::size_t i = 0; i < residuals.size(); ++i) {
     residuals[i] *= (solved[i] - centre - mean) + (predicted[i] - centre - mean);
   }
-  const double width =
-      replicates.halfwidth(second) + replicates.allowance(residuals) + unseen.variance;
+  const double width = replicates.halfwidth(second) + replicates.allowance(residuals) + unseen;
   const auto root = [](double square) { return std::sqrt(std::max(square, 0.0)); };
   const double deviation = root(variance);
   return {.mean = centre + mean,
@@ -117,8 +122,7 @@ MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> 
 
 /// An index is sin² of the angle between the centred output and a subspace. A generator's error
 /// turns that output by at most the angle whose sine it is, and scatter shows none of that bias.
-std::array<double, 3> sobol_index(std::span<const double> by_fold, double error,
-                                  const Replicates& replicates) {
+Interval sobol_index(std::span<const double> by_fold, double error, const Replicates& replicates) {
   if (std::isnan(error)) return {NAN, NAN, NAN};
   static constexpr double right_angle = std::numbers::pi / 2;
   const double turn = std::asin(std::min(margin * error, 1.0));

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
+
+#include "statistics/interval.hpp"
 
 // The cross-fitted estimator rests on E[f(u)] = E[f(g)] + E[f(u) - f(g)] for a generator g. The
 // solves are dealt into independent folds, and g_k is fitted without fold k. Generated samples
@@ -41,9 +42,14 @@ struct Unseen {
   double variance = 0;
 };
 
-/// Inputs with long tails go there about once in N draws, and no residual shows how a generator
-/// that only interpolates does. The residuals may be off by a constant.
+/// An allowance for extrapolation. With long-tailed inputs, about one draw in N lies beyond all N
+/// solves, where no residual measures the generator's error. Adding a constant to the residuals
+/// does not change the result.
 Unseen beyond_the_solves(std::span<const double> solved, std::span<const double> residuals);
+
+/// All that is added to the replicates' half-width of a mean.
+double mean_allowance(std::span<const double> solved, std::span<const double> residuals,
+                      const Replicates& replicates, bool extrapolates);
 
 struct MeanAndSpread {
   double mean;
@@ -59,7 +65,6 @@ MeanAndSpread estimate_moments(const HeldOut& held_out, std::span<const double> 
 
 /// A Sobol index with its low and high end, from each fold's generator's, and their held-out error
 /// in standard deviations. All are NaN if that is.
-std::array<double, 3> sobol_index(std::span<const double> by_fold, double error,
-                                  const Replicates& replicates);
+Interval sobol_index(std::span<const double> by_fold, double error, const Replicates& replicates);
 
 }  // namespace ensgen::statistics

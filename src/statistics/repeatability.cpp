@@ -38,7 +38,8 @@ void Repeatability::allow(std::span<const double> differences) {
     std::ranges::transform(allowed_, differences, allowed_.begin(), std::ranges::max);
 }
 
-/// In standard deviations of the noise. It wrongs one unchanged solver in 10,000.
+/// The rejection threshold, in standard deviations of the noise. It falsely rejects about one
+/// unchanged solver in 10,000.
 double Repeatability::limit() const {
   if (repeats() < most_repeats) return 3;
   const boost::math::students_t law(most_repeats - 1);

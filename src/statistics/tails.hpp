@@ -9,12 +9,6 @@
 
 namespace ensgen::statistics {
 
-struct Interval {
-  double value;
-  double low;
-  double high;
-};
-
 /// Quantiles and exceedance probabilities, by the cross-fitted estimator, one output at a time.
 ///
 /// P(u ≤ t) is the share G(t) of generated values up to t, plus the share of solves with

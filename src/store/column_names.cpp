@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <format>
 #include <unordered_map>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/csv_cells.hpp"
 
@@ -82,21 +82,21 @@ std::vector<std::size_t> find_columns(std::span<const std::string> wanted,
                                       const std::string& place) {
   const auto fail = [&](const std::string& why) {
     require_utf8(why, place);
-    return InputError(std::format("{}: {}", place, why));
+    return InputError(formatted("{}: {}", place, why));
   };
   std::vector<std::size_t> found;
   std::vector<std::string> missing;
   for (std::size_t j = 0; const std::vector<std::size_t>& own : match_columns(wanted, columns)) {
     const std::string& name = wanted[j++];
     if (own.size() > 1) {
-      throw fail(std::format("two columns are named {}: `{}` and `{}`; rename one", name,
-                             columns[own[0]], columns[own[1]]));
+      throw fail(formatted("two columns are named {}: `{}` and `{}`; rename one", name,
+                           columns[own[0]], columns[own[1]]));
     }
     own.empty() ? missing.push_back(name) : found.push_back(own[0]);
   }
   if (missing.empty()) return found;
-  throw fail(std::format("the header lacks {}; it has {}", listed(abridged(missing)),
-                         listed(abridged(columns))));
+  throw fail(formatted("the header lacks {}; it has {}", listed(abridged(missing)),
+                       listed(abridged(columns))));
 }
 
 }  // namespace ensgen::store

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <format>
 #include <map>
 #include <set>
 #include <utility>
@@ -10,6 +9,7 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/number_style.hpp"
 
@@ -48,8 +48,8 @@ std::pair<Layout, bool> layout_of_row(std::string_view row) {
 
 Layout layout_of(std::string_view text, const std::string& file) {
   if (text.find('\0') != std::string_view::npos) {
-    throw InputError(std::format(
-        "{} is not UTF-8 text, since it has NUL bytes; save it as \"CSV UTF-8\"", file));
+    throw InputError(
+        formatted("{} is not UTF-8 text, since it has NUL bytes; save it as \"CSV UTF-8\"", file));
   }
   constexpr std::size_t most_bytes = 1U << 20U;
   // The rows of numbers, the last of those, and the last row of any kind.
@@ -196,19 +196,18 @@ double number_in(std::string_view cell, std::optional<char> mark, bool doubts_po
   if (const std::optional<double> number = read_number(cell, mark.value_or('.'))) {
     if (mark || cell.find_first_of(doubts_points ? ".," : ",") == std::string_view::npos)
       return *number;
-    refuse(
-        *file, line,
-        std::format("`{}` may have decimals or grouped thousands; add a fourth decimal, or leave "
-                    "the grouping out",
-                    cell));
+    refuse(*file, line,
+           formatted("`{}` may have decimals or grouped thousands; add a fourth decimal, or leave "
+                     "the grouping out",
+                     cell));
   }
-  if (cell.empty()) refuse(*file, line, std::format("{} is empty", name));
+  if (cell.empty()) refuse(*file, line, formatted("{} is empty", name));
   if (mark && is_number(cell)) {
     refuse(*file, line,
-           std::format("{} is `{}`, but other numbers have `{}` as their decimal mark", name, cell,
-                       *mark));
+           formatted("{} is `{}`, but other numbers have `{}` as their decimal mark", name, cell,
+                     *mark));
   }
-  refuse(*file, line, std::format("{} is `{:.80}`, not a finite number", name, cell));
+  refuse(*file, line, formatted("{} is `{:.80}`, not a finite number", name, cell));
 }
 
 void require_utf8(std::string_view text, const std::string& place) {
@@ -216,15 +215,15 @@ void require_utf8(std::string_view text, const std::string& place) {
   try {
     conv::utf_to_utf<char>(text.data(), text.data() + text.size(), conv::stop);
   } catch (const conv::conversion_error&) {
-    throw InputError(std::format("{}: `{:.200}` is not UTF-8 text; save the file as UTF-8", place,
-                                 conv::utf_to_utf<char>(std::string(text))));
+    throw InputError(formatted("{}: `{:.200}` is not UTF-8 text; save the file as UTF-8", place,
+                               conv::utf_to_utf<char>(std::string(text))));
   }
 }
 
 void refuse(const std::string& file, std::size_t line, const std::string& why) {
-  const std::string place = std::format("{}:{}", file, line);
+  const std::string place = formatted("{}:{}", file, line);
   require_utf8(why, place);
-  throw InputError(std::format("{}: {}", place, why));
+  throw InputError(formatted("{}: {}", place, why));
 }
 
 }  // namespace ensgen::store

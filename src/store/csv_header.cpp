@@ -1,13 +1,13 @@
 #include "store/csv_header.hpp"
 
 #include <algorithm>
-#include <format>
 #include <tuple>
 #include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
 
@@ -108,12 +108,11 @@ void consider(Candidate next, Candidate& best, std::size_t wanted, const std::st
       next.header.rows.line() > best.header.rows.line()) {
     if (has_units(next.header.names)) return;
     if (next.columns != best.columns) {
-      refuse(
-          file, next.header.rows.line(),
-          std::format("this row and that on line {} could both be the header, with `{}` in "
-                      "different columns; delete one",
-                      best.header.rows.line(),
-                      next.header.names[*std::ranges::mismatch(next.columns, best.columns).in1]));
+      refuse(file, next.header.rows.line(),
+             formatted("this row and that on line {} could both be the header, with `{}` in "
+                       "different columns; delete one",
+                       best.header.rows.line(),
+                       next.header.names[*std::ranges::mismatch(next.columns, best.columns).in1]));
     }
   }
   best = std::move(next);
@@ -155,8 +154,8 @@ Candidate best_row(std::string_view text, const std::string& file,
           "; one has " + listed(abridged(names_in(rows.text(), layout.separator, layout.width)));
   }
   require_utf8(other, file);
-  throw InputError(std::format("{}: no header row names the columns {}{}", file,
-                               listed(abridged(wanted)), other));
+  throw InputError(
+      formatted("{}: no header row names the columns {}{}", file, listed(abridged(wanted)), other));
 }
 
 }  // namespace
@@ -170,7 +169,8 @@ Header find_header(std::string_view text, const std::string& file,
                    std::span<const std::string> wanted) {
   Layout layout = layout_of(text, file);
   Candidate best = best_row(text, file, wanted, layout);
-  // A column of lists can outvote the separator. The header must then bear out the other in full.
+  // Commas or blanks within one column's cells can be mistaken for the separator. Another separator
+  // is accepted only if it gives a header with every wanted name and the rows' width.
   for (const Layout& other :
        best.columns.empty() ? other_layouts(text, layout) : std::vector<Layout>()) {
     if (Candidate found = best_row(text, file, wanted, other); found.is_whole(wanted.size())) {

@@ -4,13 +4,13 @@
 #include <cctype>
 #include <cmath>
 #include <cstdint>
-#include <format>
 #include <map>
 #include <numeric>
 #include <set>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
 
@@ -107,7 +107,7 @@ TextTable::TextTable(std::string_view text, std::string file, std::span<const st
       wanted_(find(wanted)),
       columns_(header_.names.size()) {
   choose_rows();
-  if (lines_.empty()) throw InputError(std::format("{}: no rows follow the header", file_));
+  if (lines_.empty()) throw InputError(formatted("{}: no rows follow the header", file_));
   for_each_row([&](const Cells& cells, std::size_t) { learn_from(cells); });
   Splitter rows = header_.rows;
   Cells first;
@@ -118,7 +118,7 @@ TextTable::TextTable(std::string_view text, std::string file, std::span<const st
 }
 
 std::vector<std::size_t> TextTable::find(std::span<const std::string> names) const {
-  return find_columns(names, header_.names, std::format("{}:{}", file_, header_.rows.line()));
+  return find_columns(names, header_.names, formatted("{}:{}", file_, header_.rows.line()));
 }
 
 void TextTable::choose_rows() {
@@ -151,8 +151,8 @@ void TextTable::choose_rows() {
     row.kind == marked&& samples > 0 ? pass_over(row, "comments") : lines_.push_back(row.line);
   }
   for (const auto& [reason, lines] : passed_over) {
-    notes_.push_back(std::format("{}: these lines are taken for {}, and left out: {}.", file_,
-                                 reason, listed(abridged(lines))));
+    notes_.push_back(formatted("{}: these lines are taken for {}, and left out: {}.", file_, reason,
+                               listed(abridged(lines))));
   }
 }
 
@@ -166,9 +166,9 @@ void TextTable::for_each_row(const Visit& visit) const {
     // With blanks as separators, a missing cell would shift the later ones unseen.
     if (cells.size() > columns_.size() ||
         (rows.separator() == ' ' && cells.size() < columns_.size())) {
-      refuse(file_, rows.line(),
-             std::format("this row has {} cells, but the header has {}", cells.size(),
-                         columns_.size()));
+      refuse(
+          file_, rows.line(),
+          formatted("this row has {} cells, but the header has {}", cells.size(), columns_.size()));
     }
     cells.resize(columns_.size());
     visit(cells, row++);
@@ -202,7 +202,7 @@ void TextTable::refuse_counted_decimals() const {
   if (columns_.size() > 1 || lines_.size() < fewest) return;
   bool counts = true;
   for_each_row([&](const Cells& cells, std::size_t row) {
-    counts = counts && cells[0].starts_with(std::format("{},", row));
+    counts = counts && cells[0].starts_with(formatted("{},", row));
   });
   if (!counts) return;
   refuse(file_, lines_[0],

@@ -1,9 +1,9 @@
 #include "store/ensemble_file.hpp"
 
-#include <format>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/files.hpp"
 #include "store/table.hpp"
@@ -26,10 +26,10 @@ Table Places::columns() const {
 
 void require_output_name(const std::filesystem::path& path) {
   if (!is_hdf5_name(path) && folded(path.extension().string()) != ".csv") {
-    throw InputError(std::format("{}: the output's name must end in .csv or .h5", path.string()));
+    throw InputError(formatted("{}: the output's name must end in .csv or .h5", path.string()));
   }
   if (std::filesystem::is_directory(path)) {
-    throw InputError(std::format("{} is a folder, but the output is one file", path.string()));
+    throw InputError(formatted("{} is a folder, but the output is one file", path.string()));
   }
 }
 
@@ -60,7 +60,7 @@ void EnsembleFile::write(const Places& places, const Rows& solutions, const Rows
   }
   Table table = places.columns();
   for (std::size_t sample = 0; sample < solutions.count; ++sample) {
-    table.push_back({std::format("u{}", sample + 1), solutions.row(sample)});
+    table.push_back({formatted("u{}", sample + 1), solutions.row(sample)});
   }
   write_csv(path_, table);
 }

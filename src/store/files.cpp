@@ -12,12 +12,12 @@
 #include <chrono>
 #include <climits>
 #include <csignal>
-#include <format>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 
 namespace ensgen::store {
@@ -92,7 +92,7 @@ bool is_hdf5_name(const std::filesystem::path& path) {
 std::string read_text(const std::filesystem::path& path) try {
   return File(path, O_RDONLY).read_all();
 } catch (const std::system_error& error) {
-  throw InputError(std::format("cannot read {}: {}", path.string(), error.code().message()));
+  throw InputError(formatted("cannot read {}: {}", path.string(), error.code().message()));
 }
 
 std::uint64_t checksum_of(const std::filesystem::path& path) {
@@ -128,7 +128,7 @@ void publish(const std::filesystem::path& path,
              const std::function<void(const std::filesystem::path& partial)>& write) {
   remove_partials(path);
   const std::filesystem::path partial =
-      std::format("{}{}{}@{}", path.string(), partial_mark, ::getpid(), host_name());
+      formatted("{}{}{}@{}", path.string(), partial_mark, ::getpid(), host_name());
   try {
     write(partial);
     File(partial, O_WRONLY).sync();
@@ -136,7 +136,7 @@ void publish(const std::filesystem::path& path,
   } catch (const std::exception& error) {
     std::error_code ignored;
     std::filesystem::remove(partial, ignored);
-    throw std::runtime_error(std::format("cannot write {}: {}", path.string(), message_of(error)));
+    throw std::runtime_error(formatted("cannot write {}: {}", path.string(), message_of(error)));
   }
 }
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <ranges>
 
+#include "algebra/dense.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
 #include "store/csv_cells.hpp"
@@ -156,8 +157,8 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
   for (const auto& [cells, line] : rows) {
     if (cells.size() != width) {
       refuse(file, line,
-             std::format("this row has {} cells, but that on line {} has {}", cells.size(),
-                         rows.front().line, width));
+             formatted("this row has {} cells, but that on line {} has {}", cells.size(),
+                       rows.front().line, width));
     }
     if (is_total(cells[0])) refuse(file, line, "a row of totals would count as masses; delete it");
     for (std::size_t j = skipped; j < width && !mark; ++j) mark = decimal_mark_in(cells[j]);
@@ -172,7 +173,7 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
   if (rows.size() == all_rows && starts_with_an_axis(grid))
     refuse(file, rows[0].line,
            "this row may be masses or coordinates; delete it, or put a row of names above it");
-  if (skipped == 0 && starts_with_an_axis(flipped(grid))) {
+  if (skipped == 0 && starts_with_an_axis(algebra::transpose_of(grid))) {
     refuse(file, rows[0].line,
            "the first column may be masses or coordinates; name it y in a header if it is "
            "coordinates, and else put a column of labels before it");
@@ -191,8 +192,8 @@ Matrix<double> read_grid_file(const std::string& name) {
   if (datasets.size() == 1) return file.grid(datasets.front());
   if (datasets.empty()) throw InputError(name + " is empty: it has no dataset");
   datasets.resize(std::min<std::size_t>(datasets.size(), 8));
-  throw InputError(std::format("{} has several datasets, such as {}; name one as {}:{}", name,
-                               listed(datasets), name, datasets.front()));
+  throw InputError(formatted("{} has several datasets, such as {}; name one as {}:{}", name,
+                             listed(datasets), name, datasets.front()));
 }
 
 }  // namespace ensgen::store

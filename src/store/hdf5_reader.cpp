@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <format>
 #include <utility>
 
 #include <highfive/H5Utility.hpp>
 #include <highfive/highfive.hpp>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "store/hdf5_access.hpp"
 
 namespace ensgen::store {
@@ -44,7 +44,7 @@ auto Hdf5Reader::guarded(const Read& read) const {
   try {
     return read();
   } catch (const HighFive::Exception& error) {
-    throw InputError(std::format("cannot read {}: {}", path_.string(), error.what()));
+    throw InputError(formatted("cannot read {}: {}", path_.string(), error.what()));
   }
 }
 
@@ -91,7 +91,7 @@ Record Hdf5Reader::read(const std::string& group) const {
   return guarded([&] {
     Record record = attributes(group);
     for (const std::string& name : members(group)) {
-      const std::string path = std::format("{}/{}", group, name);
+      const std::string path = formatted("{}/{}", group, name);
       if (file_->getObjectType(path) == HighFive::ObjectType::Group) {
         nest(record, name, read(path));
       } else {
@@ -107,7 +107,7 @@ std::vector<std::string> Hdf5Reader::datasets(const std::string& group) const {
   return guarded([&] {
     std::vector<std::string> paths;
     for (const std::string& name : members(group.empty() ? "/" : group)) {
-      const std::string path = std::format("{}/{}", group, name);
+      const std::string path = formatted("{}/{}", group, name);
       const HighFive::ObjectType type = file_->getObjectType(path);
       if (type == HighFive::ObjectType::Dataset) paths.push_back(path);
       if (type == HighFive::ObjectType::Group && std::ranges::count(path, '/') < deepest) {
@@ -127,7 +127,7 @@ void Hdf5Reader::require_whole(const std::string& dataset) const {
       H5Dget_space_status(source.getId(), &status);
       if (status == H5D_SPACE_STATUS_ALLOCATED || source.getElementCount() == 0) return;
       throw InputError(
-          std::format("{}:{} has parts that were never written", path_.string(), dataset));
+          formatted("{}:{} has parts that were never written", path_.string(), dataset));
     }
     std::size_t count = 0;
     H5Pget_virtual_count(properties.getId(), &count);
@@ -138,8 +138,8 @@ void Hdf5Reader::require_whole(const std::string& dataset) const {
       const std::filesystem::path folder = path_.parent_path();
       if (part == "." || exists(part) || exists(folder / part) || exists(folder / part.filename()))
         continue;
-      throw InputError(std::format("{}:{} lies partly in {}, which is missing", path_.string(),
-                                   dataset, part.string()));
+      throw InputError(formatted("{}:{} lies partly in {}, which is missing", path_.string(),
+                                 dataset, part.string()));
     }
   });
 }
@@ -150,8 +150,8 @@ Matrix<double> Hdf5Reader::grid(const std::string& dataset) const {
     std::vector<std::size_t> shape = source.getDimensions();
     if (shape.size() > 2) std::erase(shape, 1);
     if (shape.size() > 2) {
-      throw InputError(std::format("{}:{} has {} dimensions, but a grid has one or two",
-                                   path_.string(), dataset, shape.size()));
+      throw InputError(formatted("{}:{} has {} dimensions, but a grid has one or two",
+                                 path_.string(), dataset, shape.size()));
     }
     shape.insert(shape.begin(), 2 - shape.size(), 1);
     Matrix<double> values(shape[0], shape[1]);

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <format>
 #include <optional>
 #include <system_error>
 
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
 
+#include "core/format.hpp"
 #include "store/files.hpp"
 #include "store/hdf5_access.hpp"
 
 namespace ensgen::store {
 namespace {
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t format_version = 2;
 
 template <class T>
 void store(HighFive::Group& group, const std::string& name, const T& scalar) {
@@ -73,21 +73,23 @@ void Hdf5Writer::write(const std::string& dataset, const Matrix<int>& indices) {
   store(root, dataset, indices);
 }
 
-void Hdf5Writer::link_rows(const std::string& matrix, const std::string& group) {
+void Hdf5Writer::link_rows(const std::string& file, const std::string& matrix, std::size_t rows,
+                           std::size_t columns) {
   struct RowOf {
+    const char* file;
     const char* matrix;
     hid_t whole;
     hid_t row;
-    void apply(hid_t list) const { H5Pset_virtual(list, whole, ".", matrix, row); }
+    void apply(hid_t list) const { H5Pset_virtual(list, whole, file, matrix, row); }
   };
-  const HighFive::DataSet source = file_->getDataSet(matrix);
-  const std::vector<std::size_t> shape = source.getDimensions();
-  const HighFive::DataSpace space(shape[1]);
-  for (std::size_t i = 0; i < shape[0]; ++i) {
-    const HighFive::DataSpace row = source.select({i, 0}, {1, shape[1]}).getSpace();
+  const HighFive::DataSpace space(columns);
+  for (std::size_t i = 0; i < rows; ++i) {
+    const HighFive::DataSpace row =
+        HighFive::HyperSlab(HighFive::RegularHyperSlab({i, 0}, {1, columns}))
+            .apply(HighFive::DataSpace({rows, columns}));
     HighFive::DataSetCreateProps properties;
-    properties.add(RowOf{matrix.c_str(), space.getId(), row.getId()});
-    file_->createDataSet<double>(std::format("{}/{}", group, i), space, properties);
+    properties.add(RowOf{file.c_str(), matrix.c_str(), space.getId(), row.getId()});
+    file_->createDataSet<double>(formatted("{}/{}", matrix, i), space, properties);
   }
 }
 
@@ -114,7 +116,7 @@ void write_hdf5(const std::filesystem::path& path, const std::function<void(Hdf5
 }
 
 std::string hdf5_version() {
-  return std::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
+  return formatted("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
 }
 
 }  // namespace ensgen::store

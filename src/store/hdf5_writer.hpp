@@ -34,8 +34,10 @@ class Hdf5Writer {
   void write(const std::string& dataset, const Rows& rows);
   void write(const std::string& dataset, const Matrix<int>& indices);
 
-  /// Makes each row of a matrix that is written already a virtual dataset, GROUP/0, GROUP/1, ...
-  void link_rows(const std::string& matrix, const std::string& group);
+  /// Makes each row of a matrix in another file of this folder a virtual dataset: MATRIX/0,
+  /// MATRIX/1 and so on.
+  void link_rows(const std::string& file, const std::string& matrix, std::size_t rows,
+                 std::size_t columns);
 
  private:
   HighFive::File* file_;

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -26,6 +28,10 @@ class Journal {
   /// impossible, if another run has it, or if it is some other kind of file.
   explicit Journal(const std::filesystem::path& path);
 
+  const std::filesystem::path& path() const { return path_; }
+  /// What its keys and records mean. It is the present one, unless the file is older.
+  int format() const { return format_; }
+
   std::size_t size() const;
   /// In the order in which they were last written.
   std::vector<std::string> keys() const;
@@ -45,8 +51,13 @@ class Journal {
   /// Empty if it is missing or damaged.
   Bytes checkpoint(const std::string& key) const;
 
-  /// Empty for a journal that only stands in for an output until that is whole.
-  std::optional<std::filesystem::path> run_folder() const;
+  /// Takes an entry or a checkpoint's states. It may change them, and gives their new key, or none
+  /// to drop them.
+  using Convert = std::function<std::optional<std::string>(const std::string& key, Record& record)>;
+
+  /// Replaces the file by one of the present format, with these entries and then the converted
+  /// ones. After a kill, the journal is either the old one or the new one, whole.
+  void upgrade(const std::map<std::string, Record>& entries, const Convert& convert);
 
  private:
   struct Extent {
@@ -54,13 +65,17 @@ class Journal {
     std::size_t size;
   };
 
+  void open();
   void scan();
+  void write_checkpoint(const std::string& key, int format, std::string_view state) const;
   std::size_t next_marker(std::size_t offset) const;
-  std::filesystem::path checkpoint_path(const std::string& key) const;
-  void remove_checkpoint(const std::string& key) const;
+  std::filesystem::path checkpoint_path(const std::string& key, int format) const;
+  void remove_checkpoint(const std::string& key, int format) const;
 
+  std::filesystem::path path_;
   Lock lock_;
-  File file_;
+  std::unique_ptr<File> file_;
+  int format_ = 0;
   std::size_t end_ = 0;
   Stopwatch since_sync_;
   mutable std::mutex mutex_;

@@ -5,12 +5,12 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <format>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -31,14 +31,14 @@ void pause_for(double seconds) {
 Lock::Lock(std::filesystem::path path, double silence)
     : path_(std::move(path)),
       silence_(silence),
-      owner_(std::format("{} process {}\n{}\n", host_name(), ::getpid(),
-                         std::chrono::system_clock::now().time_since_epoch().count())) {
+      owner_(formatted("{} process {}\n{}\n", host_name(), ::getpid(),
+                       std::chrono::system_clock::now().time_since_epoch().count())) {
   // The ranks of a run that was just killed may take a moment to end.
   for (const Stopwatch waited; !try_take(); pause_for(0.02)) {
     if (waited.seconds() < 3) continue;
     const std::string theirs = lock_text(path_);
-    throw InputError(std::format("another run is writing there: {} is held by {}", path_.string(),
-                                 theirs.substr(0, theirs.find('\n'))));
+    throw InputError(formatted("another run is writing there: {} is held by {}", path_.string(),
+                               theirs.substr(0, theirs.find('\n'))));
   }
   renewer_ = std::jthread([this](const std::stop_token& stop) { keep_renewing(stop); });
 }
@@ -90,9 +90,9 @@ bool Lock::stays_silent() const {
 void Lock::renew() {
   if (!lock_text(path_).starts_with(owner_)) {
     throw std::runtime_error(
-        std::format("another run has taken {}, or it was removed", path_.string()));
+        formatted("another run has taken {}, or it was removed", path_.string()));
   }
-  File(path_, O_WRONLY).write(owner_.size(), std::format("{}\n", ++renewals_));
+  File(path_, O_WRONLY).write(owner_.size(), formatted("{}\n", ++renewals_));
   since_renewal_ = {};
 }
 

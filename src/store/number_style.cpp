@@ -4,10 +4,11 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <format>
 #include <string>
 
 #include <boost/algorithm/string/replace.hpp>
+
+#include "core/format.hpp"
 
 namespace ensgen::store {
 namespace {
@@ -68,7 +69,7 @@ std::optional<double> read_plain_number(std::string_view number) {
                                 mantissa.find('.') != std::string_view::npos;
   if (!(has_letter || has_three_digits) || mantissa.find_first_of("eE") != std::string_view::npos)
     return std::nullopt;
-  return read_plain_number(std::format("{}e{}", mantissa, rest.substr(has_letter ? 1 : 0)));
+  return read_plain_number(formatted("{}e{}", mantissa, rest.substr(has_letter ? 1 : 0)));
 }
 
 std::optional<double> read_number(std::string_view number, char decimal_mark) {

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <span>
-#include <vector>
 
 namespace ensgen::store {
 
@@ -10,14 +9,5 @@ namespace ensgen::store {
 /// within one that is a folder. An input that has moved away is known by its name.
 void require_not_an_input(const std::filesystem::path& out,
                           std::span<const std::filesystem::path> inputs);
-
-/// Throws InputError if `out` is a result in the folder of any run.
-void require_not_a_result(const std::filesystem::path& out);
-
-/// The outputs that a run may write in its folder.
-std::vector<std::filesystem::path> results_in(const std::filesystem::path& folder);
-
-/// Those of them that `ensgen residual` adds.
-std::vector<std::filesystem::path> residual_results_in(const std::filesystem::path& folder);
 
 }  // namespace ensgen::store

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <set>
 
+#include "algebra/dense.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
 #include "store/csv_reader.hpp"
@@ -30,12 +32,12 @@ Places named(Names names) { return {Matrix<double>(names.size(), 0), std::move(n
 Matrix<double> chosen(const Matrix<double>& all, const Names& names, const Names& wanted,
                       const std::string& file) {
   if (names.size() != all.columns()) {
-    throw InputError(std::format("{} has {} columns for {}", file, all.columns(), listed(names)));
+    throw InputError(formatted("{} has {} columns for {}", file, all.columns(), listed(names)));
   }
   Matrix<double> part(wanted.size(), all.rows());
   for (std::size_t j = 0; const std::size_t column : find_columns(wanted, names, file))
     part.set_row(j++, all.column(column));
-  return flipped(part);
+  return algebra::transpose_of(part);
 }
 
 /// Keeps the outputs that the case lists, if it lists any.
@@ -63,15 +65,15 @@ std::vector<std::size_t> output_columns(const TextTable& table, const SnapshotSo
     if (table.has_numbers(j) && !labels.contains(stem_of(name))) {
       outputs.push_back(j);
     } else if (!name.empty() || table.has_numbers(j)) {
-      left_out.push_back(
-          std::format("{} ({})", name.empty() ? std::format("column {}", j + 1) : '`' + name + '`',
-                      table.has_numbers(j) ? "a label" : "no plain numbers"));
+      left_out.push_back(formatted("{} ({})",
+                                   name.empty() ? formatted("column {}", j + 1) : '`' + name + '`',
+                                   table.has_numbers(j) ? "a label" : "no plain numbers"));
     }
   }
   if (!left_out.empty()) {
     notes.push_back(
-        std::format("{}: these columns are left out: {}. `problem.outputs` chooses others.",
-                    source.file.string(), listed(left_out)));
+        formatted("{}: these columns are left out: {}. `problem.outputs` chooses others.",
+                  source.file.string(), listed(left_out)));
   }
   return outputs;
 }
@@ -106,10 +108,10 @@ Snapshots from_ensemble(std::string_view text, const SnapshotSource& source) {
     header = find_header(text, source.file, Names{"u1"}).names;
   } catch (const InputError& error) {
     throw InputError(
-        std::format("{}. For a row for each sample, name its `[[parameter]]` columns or "
-                    "`problem.outputs`, and no "
-                    "`problem.parameters_file`",
-                    error.what()));
+        formatted("{}. For a row for each sample, name its `[[parameter]]` columns or "
+                  "`problem.outputs`, and no "
+                  "`problem.parameters_file`",
+                  error.what()));
   }
   Names places{"x", "y", "z"};
   std::erase_if(places, [&](const std::string& axis) {
@@ -122,8 +124,9 @@ Snapshots from_ensemble(std::string_view text, const SnapshotSource& source) {
     const std::string stem = stem_of(name);
     return stem.size() > 1 && stem.find_last_not_of("0123456789") == 0 && stem[0] == 'u';
   });
-  Snapshots found{.solutions = flipped(table.numbers(table.find(numbered("u", samples)))),
-                  .notes = table.notes()};
+  Snapshots found{
+      .solutions = algebra::transpose_of(table.numbers(table.find(numbered("u", samples)))),
+      .notes = table.notes()};
   if (has_axes) {
     found.places = {table.numbers()};
   } else {
@@ -135,7 +138,7 @@ Snapshots from_ensemble(std::string_view text, const SnapshotSource& source) {
 /// The case's parameters among those that the file names, or else all in order.
 Matrix<double> parameters_in(const Hdf5Reader& file, const SnapshotSource& source) {
   Matrix<double> all = file.grid("/parameters");
-  if (all.rows() == 1 && source.parameters.size() == 1) all = flipped(all);
+  if (all.rows() == 1 && source.parameters.size() == 1) all = algebra::transpose_of(all);
   const Names names =
       file.has("/parameter_names") ? file.texts("/parameter_names") : source.parameters;
   return chosen(all, names, source.parameters, source.file);
@@ -145,14 +148,14 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   const Hdf5Reader file(source.file);
   const bool with_parameters = !source.parameters.empty() && source.parameters_file.empty();
   if (!file.has("/solutions") || (with_parameters && !file.has("/parameters"))) {
-    throw InputError(std::format("{} needs /solutions and /parameters, but has {}",
-                                 source.file.string(), listed(file.datasets(""))));
+    throw InputError(formatted("{} needs /solutions and /parameters, but has {}",
+                               source.file.string(), listed(file.datasets(""))));
   }
   for (const char* dataset : {"/solutions", "/parameters", "/coordinates"}) {
     if (file.has(dataset)) file.require_whole(dataset);
   }
   Snapshots found{.solutions = file.grid("/solutions")};
-  if (found.solutions.rows() == 1) found.solutions = flipped(found.solutions);
+  if (found.solutions.rows() == 1) found.solutions = algebra::transpose_of(found.solutions);
   found.parameters =
       with_parameters ? parameters_in(file, source) : Matrix<double>(found.solutions.rows(), 0);
   const Names unnamed =
@@ -160,17 +163,18 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   name_outputs(found, file.has("/output_names") ? file.texts("/output_names") : unnamed, source);
   if (!file.has("/coordinates")) return found;
   Matrix<double> coordinates = file.grid("/coordinates");
-  if (coordinates.rows() == 1 && found.solutions.columns() > 1) coordinates = flipped(coordinates);
+  if (coordinates.rows() == 1 && found.solutions.columns() > 1)
+    coordinates = algebra::transpose_of(coordinates);
   if (coordinates.columns() > 0) found.places = {std::move(coordinates)};
   return found;
 }
 
 void require_finite(const Matrix<double>& values, const std::string& file, const char* what) {
-  const auto bad =
-      std::ranges::find_if_not(values.values(), [](double x) { return std::abs(x) < 1e150; });
+  const auto bad = std::ranges::find_if_not(values.values(),
+                                            [](double x) { return std::abs(x) < largest_output; });
   if (bad == values.values().end()) return;
-  throw InputError(std::format("{}: row {} of its {} holds {}", file,
-                               (bad - values.values().begin()) / values.columns() + 1, what, *bad));
+  throw InputError(formatted("{}: row {} of its {} holds {}", file,
+                             (bad - values.values().begin()) / values.columns() + 1, what, *bad));
 }
 
 }  // namespace
@@ -194,15 +198,14 @@ Snapshots read_snapshots(const SnapshotSource& source) {
   const Matrix<double>& places = found.places.coordinates;
   if (found.solutions.columns() == 0)
     throw InputError(
-        std::format("{} has no outputs beside its parameters. {}", file, listed(found.notes)));
+        formatted("{} has no outputs beside its parameters. {}", file, listed(found.notes)));
   if (found.parameters.rows() != found.solutions.rows()) {
-    throw InputError(std::format("{} has outputs for {} samples, but there are parameters for {}",
-                                 file, found.solutions.rows(), found.parameters.rows()));
+    throw InputError(formatted("{} has outputs for {} samples, but there are parameters for {}",
+                               file, found.solutions.rows(), found.parameters.rows()));
   }
   if (places.rows() != found.solutions.columns() || places.columns() > 3) {
-    throw InputError(
-        std::format("{} has {} outputs, but names or coordinates for {} (with {} axes)", file,
-                    found.solutions.columns(), places.rows(), places.columns()));
+    throw InputError(formatted("{} has {} outputs, but names or coordinates for {} (with {} axes)",
+                               file, found.solutions.columns(), places.rows(), places.columns()));
   }
   require_finite(found.parameters, file, "parameters");
   require_finite(found.solutions, file, "outputs");

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 #include <stdexcept>
 
 #include "algebra/subspace.hpp"
+#include "core/format.hpp"
 
 namespace ensgen::transport {
 namespace {
@@ -116,7 +116,7 @@ Loss transport_loss(std::size_t side, double unit, double mass_weight, double to
     const Distance found = solver->solve(std::move(f));
     if (!found.converged) {
       throw std::runtime_error(
-          std::format("the W1 loss did not reach its tolerance of {}", tolerance));
+          formatted("the W1 loss did not reach its tolerance of {}", tolerance));
     }
 
     const Matrix<double> potential = solver->potential();

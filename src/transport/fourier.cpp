@@ -2,10 +2,10 @@
 // growing step and Newton's method for each.
 
 #include <cmath>
-#include <format>
 
 #include "algebra/dense.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "transport/fourier_energy.hpp"
 #include "transport/solvers.hpp"
 
@@ -99,7 +99,7 @@ std::unique_ptr<Solver> fourier_solver(std::size_t rows, std::size_t columns,
                                  : std::clamp<std::size_t>(resolved, 12, 24) / waves_a_mode;
   const std::size_t most = (line ? 512 : 80) / waves_a_mode;
   if (options.modes > most) {
-    throw InputError(std::format("--modes can be at most {} for this grid", most));
+    throw InputError(formatted("--modes can be at most {} for this grid", most));
   }
   return std::make_unique<FourierSolver>(
       FourierEnergy(rows, columns, options.periodic, options.modes.value_or(usual)));

@@ -58,9 +58,9 @@ Matrix<double> pointwise(const Matrix<double>& shape, const Function& function) 
   return field;
 }
 
-/// Maps cell masses to the coefficients of the density. Taking a cell's mean damps a wave. That is
-/// undone to fourth order for long waves, while the shortest count as point masses at the centres
-/// would make them. Waves too short for the cells get none.
+/// Maps cell masses to the density's Fourier coefficients. Averaging over a cell damps each mode.
+/// That is undone to fourth order for low frequencies, while the highest are treated as if the
+/// masses were points at the cells' centres. Modes at or above the Nyquist frequency get zero.
 Matrix<double> from_masses(const Waves& waves, std::size_t cells) {
   Matrix<double> map = waves.at(cells);
   for (std::size_t k = 1; k < map.rows(); ++k) {

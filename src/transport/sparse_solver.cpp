@@ -1,9 +1,9 @@
 #include <cholmod.h>
 
-#include <format>
 #include <stdexcept>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "transport/stencil.hpp"
 
 namespace ensgen::transport {
@@ -77,9 +77,9 @@ class SparseSolver final : public StencilSolver {
   T* checked(T* made) const {
     if (made != nullptr) return made;
     throw std::runtime_error(
-        std::format("a factorisation of {} cells does not fit in memory; a "
-                    "tolerance of 1e-4 or more needs none",
-                    layout_.cells()));
+        formatted("a factorisation of {} cells does not fit in memory; a "
+                  "tolerance of 1e-4 or more needs none",
+                  layout_.cells()));
   }
 
   Layout layout_;

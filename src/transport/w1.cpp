@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "transport/solvers.hpp"
 
 namespace ensgen::transport {
@@ -24,9 +24,9 @@ Matrix<double> normalised(Matrix<double> masses, const std::string& name) {
       const double mass = masses(i, j);
       if (!std::isfinite(mass) || mass < 0) {
         throw InputError(
-            std::format("{}: the cell in row {}, column {} is {}, but a mass is finite and not "
-                        "negative",
-                        name, i + 1, j + 1, mass));
+            formatted("{}: the cell in row {}, column {} is {}, but a mass is finite and not "
+                      "negative",
+                      name, i + 1, j + 1, mass));
       }
       largest = std::max(largest, mass);
     }
@@ -100,8 +100,8 @@ Matrix<double> difference(Matrix<double> a, const std::string& a_name, Matrix<do
   if (a.values().size() != b.values().size() ||
       (a.rows() != b.rows() && !(is_line(a) && is_line(b)))) {
     throw InputError(
-        std::format("the shapes differ: {} is {} x {} and {} is {} x {} (rows x columns)", a_name,
-                    a.rows(), a.columns(), b_name, b.rows(), b.columns()));
+        formatted("the shapes differ: {} is {} x {} and {} is {} x {} (rows x columns)", a_name,
+                  a.rows(), a.columns(), b_name, b.rows(), b.columns()));
   }
   a = normalised(std::move(a), a_name);
   b = normalised(std::move(b), b_name);

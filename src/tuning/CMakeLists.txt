@@ -1,1 +1,1 @@
-ensgen_library(tuning search.cpp PUBLIC ensgen::core PRIVATE ensgen::reduced ensgen::sampling)
+ensgen_library(tuning PUBLIC ensgen::training PRIVATE ensgen::statistics)

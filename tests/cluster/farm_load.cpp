@@ -4,12 +4,12 @@
 //   mpirun -n 64 ensgen-farm-load JOURNAL JOBS TASKS_A_JOB SECONDS_A_TASK BYTES_AN_ANSWER
 
 #include <chrono>
-#include <format>
 #include <iostream>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "core/format.hpp"
 #include "core/seed.hpp"
 #include "farm/farm.hpp"
 #include "farm/worker.hpp"
@@ -37,9 +37,10 @@ void measure(const std::vector<std::string>& words) {
   const farm::MakeWork make_work = [&](const Bytes&) {
     return sleeper(std::stod(words.at(4)), std::stoul(words.at(5)));
   };
-  const farm::World world;
+  const farm::Mpi mpi;
+  const farm::World world(MPI_COMM_WORLD);
   if (!world.is_master()) {
-    farm::serve(make_work);
+    farm::serve(world, make_work);
     return;
   }
   store::Journal journal(words.at(1));
@@ -47,7 +48,7 @@ void measure(const std::vector<std::string>& words) {
   double worked = 0;
   const Stopwatch clock;
   for (std::size_t job = 0; job < jobs; ++job) {
-    const auto key = [job](std::size_t task) { return std::format("{}/{}", job, task); };
+    const auto key = [job](std::size_t task) { return formatted("{}/{}", job, task); };
     const auto collect = [&, key](std::size_t task, const Bytes& answer) {
       journal.append(key(task), answer);
       worked += ByteReader(answer).number<double>();

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "core/format.hpp"
 #include "end_to_end/umbridge_server.hpp"
 #include "end_to_end/workspace.hpp"
 
@@ -118,10 +119,9 @@ TEST_F(Drivers, OnlyTheSlowInputsOfABusyServerFail) {
     if (a > 0.9) std::this_thread::sleep_for(1200ms);
     return nlohmann::json{{"output", {{a}, {1}}}}.dump();
   });
-  write_case(
-      std::format("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4\nretries = 0", server.url()));
+  write_case(formatted("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4\nretries = 0", server.url()));
   std::string rows = "a,b,c\n";
-  for (int i = 0; i < 12; ++i) rows += std::format("{},0,0\n", i == 0 || i == 7 ? 1 : 0.01 * i);
+  for (int i = 0; i < 12; ++i) rows += formatted("{},0,0\n", i == 0 || i == 7 ? 1 : 0.01 * i);
   for (const int ranks : {0, 2}) {
     std::filesystem::remove(scratch / "u.csv.journal");
     std::filesystem::remove_all(scratch / "u.csv.failed");
@@ -134,7 +134,7 @@ TEST_F(Drivers, OnlyTheSlowInputsOfABusyServerFail) {
 TEST_F(Drivers, QuestionsAboutTheModelMayWaitInAQueue) {
   const UmbridgeServer server([](const std::string&) { return R"({"output": [[1], [2]]})"; },
                               600ms);
-  write_case(std::format("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4", server.url()));
+  write_case(formatted("kind = 'umbridge'\nurl = '{}'\ntimeout = 0.4", server.url()));
   expect_success(solve());
 }
 

@@ -1,10 +1,10 @@
 #include <cmath>
-#include <format>
 #include <numbers>
 
 #include <highfive/H5File.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/format.hpp"
 #include "end_to_end/program.hpp"
 #include "statistics/moments.hpp"
 #include "store/files.hpp"
@@ -14,7 +14,10 @@ namespace {
 
 using statistics::rms;
 using statistics::rms_distance;
+using ::testing::AllOf;
+using ::testing::Ge;
 using ::testing::HasSubstr;
+using ::testing::Le;
 using Rows = std::vector<std::vector<double>>;
 
 Words all_statistics() {
@@ -96,18 +99,18 @@ TEST_F(Estimate, EveryGeneratorAndDesignGivesTheSameBytesOnAnyRankCount) {
        "estimate.quantities.out={kind='flux',boundary='left'}"}};
   for (std::size_t i = 0; i < cases.size(); ++i) {
     for (const int ranks : {1, 2, 3}) {
-      const std::string folder = std::format("{}-{}", i, ranks);
+      const std::string folder = formatted("{}-{}", i, ranks);
       const Words settings{"estimate.solves=50", "estimate.generated=5000"};
       expect_success(run(with(with(command(folder, all_statistics()), settings), cases[i]), ranks));
       for (const std::string file : {"/statistics.csv", "/quantities.csv"}) {
-        EXPECT_TRUE(text(folder + file) == text(std::format("{}-1{}", i, file))) << folder;
+        EXPECT_TRUE(text(folder + file) == text(formatted("{}-1{}", i, file))) << folder;
       }
     }
-    expect_consistent_tails(std::format("{}-1", i));
+    expect_consistent_tails(formatted("{}-1", i));
   }
 }
 
-TEST_F(Estimate, IntervalsCoverClosedForms) {
+TEST_F(Estimate, NarrowIntervalsHoldTheClosedFormsOfQuantities) {
   const double log2 = std::numbers::ln2;
   const double log3 = std::log(3);
   const std::vector<std::tuple<std::string, std::string, double>> truths{
@@ -116,25 +119,16 @@ TEST_F(Estimate, IntervalsCoverClosedForms) {
       {"middle", "q0.5", 0.5},
       {"middle", "p_above_0.6", 1. / 12},
       {"=out, \"x\"", "mean", 4 + 12 * log3 - 68 * log2 / 3}};
-  const std::vector<Words> cases{{"estimate.solves=32", "estimate.generated=2048"},
-                                 {"estimate.solves=32", "estimate.generator=gaussian-process",
-                                  "generator.gaussian-process.steps=0"},
-                                 {"estimate.tolerance=1e-3", "estimate.generator=none"}};
-  constexpr int seeds = 30;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    int hits = 0;
-    for (int seed = 0; seed < seeds; ++seed) {
-      const std::string folder = std::format("{}-{}", i, seed);
-      expect_success(
-          run(with(with(command(folder, layers()), cases[i]), {std::format("seed={}", seed)})));
-      for (const auto& [quantity, statistic, truth] : truths) {
-        const nlohmann::json found = summary(folder)["quantities"][quantity][statistic];
-        hits += found["low"] <= truth && truth <= found["high"] ? 1 : 0;
-      }
-    }
-    EXPECT_GE(hits, 0.9 * seeds * static_cast<double>(truths.size())) << i;
+  // The estimator's coverage is tested in process. This is for the quantities that it is given.
+  expect_success(
+      run(with(command("run", layers()), {"estimate.solves=32", "estimate.confidence=0.999"})));
+  for (const auto& [quantity, statistic, truth] : truths) {
+    const nlohmann::json found = summary("run")["quantities"][quantity][statistic];
+    const double widest = statistic == "mean" || statistic == "std" ? 1e-4 : 5e-3;
+    EXPECT_THAT(truth - found["low"].get<double>(), AllOf(Ge(0), Le(widest))) << statistic;
+    EXPECT_THAT(found["high"].get<double>() - truth, AllOf(Ge(0), Le(widest))) << statistic;
   }
-  EXPECT_THAT(text("0-0/quantities.csv"), HasSubstr("\n\"'=out, \"\"x\"\"\",mean,"));
+  EXPECT_THAT(text("run/quantities.csv"), HasSubstr("\n\"'=out, \"\"x\"\"\",mean,"));
 }
 
 TEST_F(Estimate, AToleranceSpendsWhatItNeedsOrExitsWithThree) {
@@ -172,14 +166,17 @@ TEST_F(Estimate, ALargerBudgetOrAnotherStatisticRepeatsNoSolve) {
 
 TEST_F(Estimate, DegenerateProblemsAndTinyBudgetsWork) {
   for (const char* generator : {"auto", "minimal-residual", "gaussian-process", "cvae", "none"}) {
-    const Words chosen{std::format("estimate.generator={}", generator), "generator.cvae.epochs=2",
+    const Words chosen{formatted("estimate.generator={}", generator), "generator.cvae.epochs=2",
                        "estimate.quantiles=[0.5]", "estimate.generated=100"};
     const Words all_fixed{"problem.mesh.cells=1", "problem.coefficient.blocks=[1,1]"};
     expect_success(run(with(command("fixed", chosen), all_fixed)));
     EXPECT_EQ(column("fixed", "q0.5_low"), (std::vector<double>{1, 0, 1, 0}));
     EXPECT_EQ(rms(column("fixed", "std_halfwidth")), 0);
     expect_success(run(with(command("two", chosen), {"estimate.solves=8", "estimate.training=2"})));
-    EXPECT_LT(error("two", "mean"), 0.5);
+    // Eight plain solves give about 0.08, and the constant 0.5 is 0.29 off.
+    const double halfwidth = rms(column("two", "mean_halfwidth"));
+    EXPECT_LT(error("two", "mean"), std::min(halfwidth, 0.12)) << generator;
+    EXPECT_LT(halfwidth, 0.4) << generator;
   }
 }
 
@@ -214,7 +211,7 @@ TEST_F(Estimate, GeneratedSamplesSolveTheProblemAtTheirParameters) {
   const std::vector<double> u = file.getDataSet("solutions").read<Rows>().at(129);
   EXPECT_EQ(read_csv(scratch / "g.csv", {"u130"}).column(0), u);
 
-  const std::string table = std::format("D1,D2,D3,D4\n{},{},{},{}\n", p[0], p[1], p[2], p[3]);
+  const std::string table = formatted("D1,D2,D3,D4\n{},{},{},{}\n", p[0], p[1], p[2], p[3]);
   expect_success(run({"solve", source_file("jobs/quick.toml"), "--parameters",
                       scratch.write("p.csv", table), "--out", scratch / "u.csv"}));
   EXPECT_LT(rms_distance(u, read_csv(scratch / "u.csv", {"u1"}).values()), 1e-5);

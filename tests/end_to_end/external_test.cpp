@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <cmath>
-#include <format>
 #include <fstream>
 #include <thread>
 
 #include <nlohmann/json.hpp>
 
+#include "core/format.hpp"
 #include "core/seed.hpp"
 #include "end_to_end/umbridge_server.hpp"
 #include "end_to_end/workspace.hpp"
@@ -26,14 +26,14 @@ class External : public Workspace {
   /// It gives a, unless `mischief` comes first. That runs where a is above 0.75.
   void write_driver(const std::string& mischief) const {
     write_case("kind = 'command'\ncommand = ['sh', 'driver.sh']\noutputs = 1\nretries = 0");
-    scratch.write("driver.sh", std::format(R"(echo "$PWD" >>'{}'
+    scratch.write("driver.sh", formatted(R"(echo "$PWD" >>'{}'
 a=$(awk '$2 == "a" {{ print $1 }}' "$1")
 if awk "BEGIN {{ exit !($a > 0.75) }}"; then
   echo trouble ahead
   {}
 fi
 echo "$a" >"$2")",
-                                           scratch / "calls", mischief));
+                                         scratch / "calls", mischief));
   }
 
   void expect_within_interval(const std::string& output, const char* statistic,
@@ -45,7 +45,7 @@ echo "$a" >"$2")",
 
   /// Whether the process whose id is in the file ends soon.
   bool ends(const std::string& file) const {
-    const std::string status = std::format("/proc/{}/cmdline", std::stoi(text(file)));
+    const std::string status = formatted("/proc/{}/cmdline", std::stoi(text(file)));
     const auto runs = [&] { return std::ifstream(status).peek() != EOF; };
     for (int i = 0; i < 1000 && runs(); ++i)
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -60,8 +60,8 @@ echo "$a" >"$2")",
         return sweep ? static_cast<double>(i / stride % 6) / 5
                      : unit_interval(Seed(i).child(stride).bits());
       };
-      table += std::format("{};{:.9f};{:.9f};{:.9f};{:.9f};fine\n", i, at(36), at(6), at(1),
-                           at(1) + 2 * at(6) * at(6));
+      table += formatted("{};{:.9f};{:.9f};{:.9f};{:.9f};fine\n", i, at(36), at(6), at(1),
+                         at(1) + 2 * at(6) * at(6));
     }
     std::ranges::replace(table, '.', ',');
     scratch.write("runs.csv", table);
@@ -95,10 +95,10 @@ TEST_F(External, ADriverSeesDakotasFilesAndItsTemplates) {
   std::filesystem::create_directory(scratch / "deck");
   scratch.write("deck/input", "2.5D+00 q\n");
   scratch.write("large", "-1 p");
-  std::filesystem::permissions(scratch.write("driver", std::format(R"(#!/bin/sh
+  std::filesystem::permissions(scratch.write("driver", formatted(R"(#!/bin/sh
 test "$1" = '$HOME; x' && test -L large && cp "$DAKOTA_PARAMETERS_FILE" '{}' && cat deck/input large >"$3"
 echo spoilt >deck/input)",
-                                                                   scratch / "seen")),
+                                                                 scratch / "seen")),
                                std::filesystem::perms::owner_all);
   expect_success(run({"solve", scratch / "case.toml", "--out", scratch / "u.csv", "--parameters",
                       scratch.write("p.csv", "a,b,c\n0,0,0\n0.5,-2,3\n")}));
@@ -143,7 +143,7 @@ TEST_F(External, EachKindOfFailureStopsTheRunAndOnlyThoseAreRedone) {
 }
 
 TEST_F(External, ARetryMendsAFailureThatPasses) {
-  write_driver(std::format(R"(mkdir "{}$a" && exit 1)", scratch / "tried"));
+  write_driver(formatted(R"(mkdir "{}$a" && exit 1)", scratch / "tried"));
   expect_success(run(command("estimate", {"problem.retries=1"})));
   EXPECT_GT(calls(), 16);
   EXPECT_EQ(summary()["solves_failed"], 0);
@@ -163,7 +163,7 @@ TEST_F(External, LeavingFailuresOutGivesTheConditionalLawAndSaysSo) {
 
 TEST_F(External, AHangEndsWithItsChildrenAtTheTimeoutOrWhenEnsgenIsKilled) {
   write_driver(
-      std::format("sleep 600 & echo $! >'{0}.new'; mv '{0}.new' '{0}'; wait", scratch / "child"));
+      formatted("sleep 600 & echo $! >'{0}.new'; mv '{0}.new' '{0}'; wait", scratch / "child"));
   const Outcome outcome = run(command("estimate", {"problem.timeout=0.5", "estimate.solves=8"}));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.error, HasSubstr("timeout of 0.5 s"));
@@ -215,10 +215,10 @@ TEST_F(External, TheSolverMayBeAnMpiProgram) {
   write_case(
       "kind = 'command'\ncommand = ['sh', 'driver.sh']\noutputs = 1\ntimeout = 120\nretries = 0");
   scratch.write("p.csv", "D1,D2,D3,D4\n1,1,1,1\n");
-  scratch.write("driver.sh", std::format("'{}' -n 2 '{}' solve '{}' --parameters '{}' --out u.csv "
-                                         "&& sed -n 2p u.csv | cut -d, -f3 >$2",
-                                         ENSGEN_MPIEXEC, ENSGEN_PROGRAM,
-                                         source_file("jobs/quick.toml"), scratch / "p.csv"));
+  scratch.write("driver.sh", formatted("'{}' -n 2 '{}' solve '{}' --parameters '{}' --out u.csv "
+                                       "&& sed -n 2p u.csv | cut -d, -f3 >$2",
+                                       ENSGEN_MPIEXEC, ENSGEN_PROGRAM,
+                                       source_file("jobs/quick.toml"), scratch / "p.csv"));
   for (const int ranks : {0, 2}) {
     expect_success(run({"solve", scratch / "case.toml", "--out", scratch / "u.csv", "--parameters",
                         scratch.write("abc.csv", "a,b,c\n0,0,0\n1,1,1\n")},
@@ -249,8 +249,8 @@ TEST_F(External, AServerThatFailsHandsItsSolvesToTheNext) {
         request["input"][0][1].get<double>() + request["config"]["mesh"]["shift"].get<double>();
     return json{{"output", {{sum}, request["input"][1]}}}.dump();
   });
-  write_case(std::format("kind = 'umbridge'\nurl = ['{}', '{}/']\nconfig.mesh.shift = 10",
-                         bad.url(), good.url()));
+  write_case(formatted("kind = 'umbridge'\nurl = ['{}', '{}/']\nconfig.mesh.shift = 10", bad.url(),
+                       good.url()));
   expect_success(
       run(command("study", {"study={sizes=[8],datasets=1,reference=256,generators=['pca']}"}), 2));
   EXPECT_LE(spoilt, 2);  // One compares the servers.
@@ -291,7 +291,7 @@ TEST_F(External, SnapshotsGiveIntervalsOnlyIfTheyAreDrawsOfTheInputs) {
 
 TEST_F(External, WhatSolveWritesServesAsSnapshots) {
   std::string table = "D1,D2\n";
-  for (int i = 1; i <= 24; ++i) table += std::format("{},{}\n", i, 1 + i * i % 7);
+  for (int i = 1; i <= 24; ++i) table += formatted("{},{}\n", i, 1 + i * i % 7);
   scratch.write("p.csv", table);
   Words errors;
   for (const auto& [file, more] : {std::pair("u.h5", ""), {"u.csv", "parameters_file = 'p.csv'"}}) {
@@ -300,9 +300,9 @@ TEST_F(External, WhatSolveWritesServesAsSnapshots) {
                             {"problem.mesh.cells=4", "problem.coefficient.blocks=[2,1]"})));
     scratch.write(
         "case.toml",
-        std::format("parameter = [{{name='D1'}}, {{name='D2'}}]\nstudy.generators = ['pca']\n"
-                    "[problem]\nkind = 'snapshots'\nfile = '{}'\n{}",
-                    file, more));
+        formatted("parameter = [{{name='D1'}}, {{name='D2'}}]\nstudy.generators = ['pca']\n"
+                  "[problem]\nkind = 'snapshots'\nfile = '{}'\n{}",
+                  file, more));
     std::filesystem::remove_all(scratch / "run");
     expect_success(run(command("study"), 2));
     errors.push_back(text("run/errors.csv"));

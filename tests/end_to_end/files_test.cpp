@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/format.hpp"
 #include "end_to_end/workspace.hpp"
 #include "store/hdf5_reader.hpp"
 
@@ -48,7 +49,7 @@ TEST_F(Files, NoOutputReplacesAnInputByAnyPath) {
 
 TEST_F(Files, NorSnapshotsOrASolversFiles) {
   std::string table = "a,b,c,y\n";
-  for (int i = 0; i < 16; ++i) table += std::format("0.{0}1,0.{0}2,0.{0}3,{0}\n", i);
+  for (int i = 0; i < 16; ++i) table += formatted("0.{0}1,0.{0}2,0.{0}3,{0}\n", i);
   scratch.write("runs.csv", table);
   write_case("kind = 'snapshots'\nfile = 'runs.csv'");
   expect_success(estimate_afresh());
@@ -117,9 +118,10 @@ TEST_F(Files, AResultThatCannotBePrintedIsAnError) {
 
 TEST_F(Files, EachSobolFieldIsADatasetOfItsOwn) {
   expect_success(estimate_afresh({"estimate.sensitivity=true"}));
-  EXPECT_THAT(text("run/fields.xdmf"), HasSubstr("results.h5:/sobol/rows/total/1<"));
+  EXPECT_THAT(text("run/fields.xdmf"), HasSubstr("fields.xdmf.h5:/sobol/fields/total/1<"));
   const store::Hdf5Reader results(scratch / "run/results.h5");
-  const Matrix<double> row = results.grid("sobol/rows/total/1");
+  const Matrix<double> row =
+      store::Hdf5Reader(scratch / "run/fields.xdmf.h5").grid("sobol/fields/total/1");
   EXPECT_NEAR(row(0, 1), 1, 1e-3);
   EXPECT_EQ(row(0, 1), results.grid("sobol/fields/total")(1, 1));
 }

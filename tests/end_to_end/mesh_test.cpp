@@ -1,8 +1,8 @@
 #include <cmath>
-#include <format>
 
 #include <nlohmann/json.hpp>
 
+#include "core/format.hpp"
 #include "end_to_end/workspace.hpp"
 #include "support/gmsh_writer.hpp"
 
@@ -30,14 +30,14 @@ coefficient.regions = { Rock = 1, "fault zone" = { kind = "uniform", min = 1, ma
   /// One of the faulty meshes, with `in` at 1 and `out` at 0, and the outflow `q`.
   Outcome estimate_on(const std::string& mesh, const Words& settings = {}) const {
     std::filesystem::remove_all(scratch / "run");
-    scratch.write("case.toml", std::format(R"([problem]
+    scratch.write("case.toml", formatted(R"([problem]
 mesh.file = '{}'
 dirichlet = {{ in = 1, out = 0 }}
 coefficient.regions = {{ sand = {{ kind = "uniform", min = 0.5, max = 2 }}, clay = 0.25 }}
 [estimate]
 solves = 16
 quantities.q = {{ kind = "flux", boundary = "out" }})",
-                                           source_file("tests/data/faults/" + mesh)));
+                                         source_file("tests/data/faults/" + mesh)));
     return run(command("estimate", settings));
   }
 
@@ -55,9 +55,9 @@ quantities.q = {{ kind = "flux", boundary = "out" }})",
   void write_mesh(const Words& nodes, const Words& elements) const {
     std::string text = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n";
     for (const auto& [name, lines] : {std::pair("Nodes", nodes), {"Elements", elements}}) {
-      text += std::format("${}\n{}\n", name, lines.size());
-      for (int i = 0; const std::string& line : lines) text += std::format("{} {}\n", ++i, line);
-      text += std::format("$End{}\n", name);
+      text += formatted("${}\n{}\n", name, lines.size());
+      for (int i = 0; const std::string& line : lines) text += formatted("{} {}\n", ++i, line);
+      text += formatted("$End{}\n", name);
     }
     scratch.write("part.msh", text);
   }
@@ -217,7 +217,7 @@ TEST_F(Meshes, AStoredEstimateRefusesAnotherMesh) {
   std::string mesh = store::read_text(scratch / "part.msh");
   scratch.write("part.msh", mesh.replace(mesh.find("\n3 3 0 0"), 8, "\n3 4 0 0"));
   expect_refusal(run({"estimate", scratch / "run/case.toml", "--out", scratch / "run", "--set",
-                      std::format("folder='{}'", scratch / ".")}),
+                      formatted("folder='{}'", scratch / ".")}),
                  "choose another --out");
 }
 
@@ -230,7 +230,7 @@ TEST_F(Meshes, AStoredEstimateOpensAndContinues) {
   EXPECT_EQ(read_csv(scratch / "g.csv", {"x"}).column(0), stored.column(0));
 
   expect_success(run({"estimate", scratch / "run/case.toml", "--out", scratch / "run", "--set",
-                      std::format("folder='{}'", scratch / ".")}));
+                      formatted("folder='{}'", scratch / ".")}));
   EXPECT_EQ(summary()["solves_reused"], 8);
   EXPECT_EQ(summary()["trainings_reused"], 8);
   EXPECT_THAT(read_csv(scratch / "run/statistics.csv", columns).values(),

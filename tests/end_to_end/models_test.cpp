@@ -1,9 +1,8 @@
 // Every generator in a study, their residuals, and tuning.
 
-#include <format>
-
 #include <nlohmann/json.hpp>
 
+#include "core/format.hpp"
 #include "end_to_end/program.hpp"
 #include "statistics/moments.hpp"
 #include "store/files.hpp"
@@ -141,7 +140,7 @@ TEST_F(Models, OtherSearchesObjectivesAndGeneratorsRun) {
                             "objective='validation-loss'"}) {
     expect_success(
         run(command("tune", "run",
-                    {std::format("tune={{trials=2,size=40,{}}}", table), "generator.gan.epochs=5",
+                    {formatted("tune={{trials=2,size=40,{}}}", table), "generator.gan.epochs=5",
                      "generator.cvae.epochs=5", "generator.beta-vae.epochs=5"})));
     EXPECT_EQ(summary("run")["trials"], 2);
     EXPECT_LE(summary("run")["best_loss"], summary("run")["untuned_loss"]);

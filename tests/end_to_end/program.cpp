@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <format>
 #include <fstream>
 
+#include "core/format.hpp"
 #include "store/files.hpp"
 
 namespace ensgen::testing {
@@ -47,13 +47,12 @@ void Process::kill() const { signal(SIGKILL); }
 void Process::signal(int number) const { ::kill(id_, number); }
 
 void Process::signal_rank(int rank, int number) const {
-  for (const auto& thread :
-       std::filesystem::directory_iterator(std::format("/proc/{}/task", id_))) {
+  for (const auto& thread : std::filesystem::directory_iterator(formatted("/proc/{}/task", id_))) {
     std::ifstream children(thread.path() / "children");
     for (pid_t child = 0; children >> child;) {
-      std::ifstream variables(std::format("/proc/{}/environ", child));
+      std::ifstream variables(formatted("/proc/{}/environ", child));
       for (std::string variable; std::getline(variables, variable, '\0');) {
-        if (variable == std::format("PMIX_RANK={}", rank)) ::kill(child, number);
+        if (variable == formatted("PMIX_RANK={}", rank)) ::kill(child, number);
       }
     }
   }

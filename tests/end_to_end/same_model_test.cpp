@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/format.hpp"
 #include "end_to_end/umbridge_server.hpp"
 #include "end_to_end/workspace.hpp"
 #include "store/hdf5_reader.hpp"
@@ -128,7 +129,7 @@ TEST_F(SameModel, AfterAFailureTheSolveNearestToItIsRepeated) {
 TEST_F(SameModel, ServersWithDifferentModelsAreRefused) {
   const UmbridgeServer one([](const std::string&) { return R"({"output": [[1], [2]]})"; });
   const UmbridgeServer other([](const std::string&) { return R"({"output": [[1], [2.1]]})"; });
-  write_case(std::format("kind = 'umbridge'\nurl = ['{}', '{}']", one.url(), other.url()));
+  write_case(formatted("kind = 'umbridge'\nurl = ['{}', '{}']", one.url(), other.url()));
   expect_refusal(estimate(), "serve different models");
 }
 
@@ -156,7 +157,7 @@ TEST_F(SameModel, AServerThatNowHasAnotherModelIsRefused) {
     const double a = nlohmann::json::parse(body)["input"][0][0];
     return nlohmann::json{{"output", {{scale * a}, {1}}}}.dump();
   });
-  write_case(std::format("kind = 'umbridge'\nurl = '{}'", server.url()));
+  write_case(formatted("kind = 'umbridge'\nurl = '{}'", server.url()));
   expect_success(estimate());
   scale = 1.01;
   expect_refusal(estimate({"estimate.solves=32"}), "for `output_1`");

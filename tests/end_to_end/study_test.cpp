@@ -87,7 +87,7 @@ TEST_F(Study, TheStoreAgreesWithTheTruthAndWithTheErrors) {
   EXPECT_NE(means[0], means[1]);
   EXPECT_EQ(model.getDataSet("history/validation/kl").getElementCount(), 8U);
   EXPECT_EQ(model.getDataSet("model/encoder/1/weight").getElementCount(), 484U * 128);
-  EXPECT_EQ(file.getAttribute("format_version").read<int>(), 1);
+  EXPECT_EQ(file.getAttribute("format_version").read<int>(), 2);
   EXPECT_THAT(file.getAttribute("case").read<std::string>(), HasSubstr("study.reference = 8192"));
 }
 

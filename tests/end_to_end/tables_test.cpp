@@ -4,6 +4,7 @@
 
 #include <highfive/highfive.hpp>
 
+#include "core/format.hpp"
 #include "core/seed.hpp"
 #include "end_to_end/workspace.hpp"
 #include "sampling/design.hpp"
@@ -17,7 +18,7 @@ class Tables : public Workspace {
  protected:
   /// The outflow equals the parameter, which is drawn from the table.
   Words sampling_from(const std::string& table, const std::string& name = "k") const {
-    scratch.write("case.toml", std::format(R"([problem]
+    scratch.write("case.toml", formatted(R"([problem]
 mesh = {{ cells = 2 }}
 dirichlet = {{ left = 1, right = 0 }}
 shapes.'{0}' = {{ min = [0, 0] }}
@@ -25,7 +26,7 @@ coefficient.regions.'{0}' = {{ kind = "samples", file = '{1}' }}
 [estimate]
 solves = 32
 quantities.q = {{ kind = "flux", boundary = "right" }})",
-                                           name, table));
+                                         name, table));
     std::filesystem::remove_all(scratch / "run");
     return command("estimate");
   }
@@ -36,10 +37,10 @@ quantities.q = {{ kind = "flux", boundary = "right" }})",
 
   /// The columns a, b and c, then y = a + b, and then more.
   void write_snapshots(const std::string& names, const std::string& cells) const {
-    std::string table = std::format("a,b,c,{}\n", names);
+    std::string table = formatted("a,b,c,{}\n", names);
     for (std::size_t i = 0; i < 32; ++i) {
       const auto at = [&](std::size_t j) { return unit_interval(Seed(i).child(j).bits()); };
-      table += std::format("{},{},{},{}{}\n", at(0), at(1), at(2), at(0) + at(1), cells);
+      table += formatted("{},{},{},{}{}\n", at(0), at(1), at(2), at(0) + at(1), cells);
     }
     scratch.write("runs.csv", table);
     write_case("kind = 'snapshots'\nfile = 'runs.csv'");
@@ -51,14 +52,14 @@ quantities.q = {{ kind = "flux", boundary = "right" }})",
     std::string table = listed(names) + ", y\n";
     std::string parameters;
     for (std::size_t i = 0; i < rows.rows(); ++i) {
-      for (const double value : rows.row(i)) table += std::format("{}, ", value);
-      table += std::format("{}\n", rows(i, 0));
+      for (const double value : rows.row(i)) table += formatted("{}, ", value);
+      table += formatted("{}\n", rows(i, 0));
     }
     for (const std::string& name : names)
-      parameters += std::format("{{name='{}',distribution={{kind='uniform',min=0,max=1}}}},", name);
+      parameters += formatted("{{name='{}',distribution={{kind='uniform',min=0,max=1}}}},", name);
     scratch.write("runs.csv", table);
     write_case("kind = 'snapshots'\nfile = 'runs.csv'");
-    return run(with({"check", scratch / "case.toml"}, {std::format("parameter=[{}]", parameters)}))
+    return run(with({"check", scratch / "case.toml"}, {formatted("parameter=[{}]", parameters)}))
         .out;
   }
 };
@@ -153,11 +154,10 @@ TEST_F(Tables, OneFileOfSamplesUnderTwoPathsIsDrawnByRows) {
 command = ['sh', '-c', 'awk "NR == 2 { a = \$1 } NR == 3 { print (a - \$1) ^ 2 }" $0 >$1']
 outputs = ['gap'])");
   expect_success(run(
-      command(
-          "estimate",
-          {std::format("parameter=[{{name='a',distribution={{kind='samples',file='link.csv'}}}},"
-                       "{{name='b',distribution={{kind='samples',file='{}'}}}}]",
-                       scratch / "s.csv")}),
+      command("estimate",
+              {formatted("parameter=[{{name='a',distribution={{kind='samples',file='link.csv'}}}},"
+                         "{{name='b',distribution={{kind='samples',file='{}'}}}}]",
+                         scratch / "s.csv")}),
       2));
   EXPECT_EQ(mean_of("gap"), 0);
 }

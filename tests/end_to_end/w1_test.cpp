@@ -1,8 +1,8 @@
-#include <format>
 
 #include <highfive/H5File.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/format.hpp"
 #include "end_to_end/program.hpp"
 #include "store/files.hpp"
 
@@ -24,7 +24,7 @@ class W1 : public ::testing::Test {
   std::string grid_file(const std::string& name, const std::vector<double>& field) const {
     std::string text;
     for (std::size_t node = 0; node < field.size(); ++node) {
-      text += std::format("{}{}", std::max(field[node], 0.0), node % 10 == 9 ? '\n' : ',');
+      text += formatted("{}{}", std::max(field[node], 0.0), node % 10 == 9 ? '\n' : ',');
     }
     return scratch.write(name, text);
   }
@@ -132,7 +132,7 @@ TEST_F(W1, BothAutoencodersLearnFromTheLoss) {
   for (const char* name : {"beta-vae", "cvae"}) {
     const auto losses =
         file.getDataSet(
-                std::format("models/{}/size-64/dataset-1/history/training/reconstruction", name))
+                formatted("models/{}/size-64/dataset-1/history/training/reconstruction", name))
             .read<std::vector<double>>();
     EXPECT_LT(losses.back(), losses.front() / 4) << name;
   }

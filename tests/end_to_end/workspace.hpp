@@ -1,10 +1,10 @@
 #pragma once
 
-#include <format>
 #include <string>
 
 #include <nlohmann/json.hpp>
 
+#include "core/format.hpp"
 #include "end_to_end/program.hpp"
 #include "store/files.hpp"
 
@@ -16,7 +16,7 @@ class Workspace : public ::testing::Test {
   /// The parameters a, b and c are uniform on [0, 1].
   void write_case(std::string problem) const {
     for (const char name : {'a', 'b', 'c'}) {
-      problem += std::format(
+      problem += formatted(
           "\n[[parameter]]\nname = '{}'\ndistribution = {{kind='uniform', min=0, max=1}}", name);
     }
     scratch.write("case.toml", "estimate.solves = 16\n[problem]\n" + problem);

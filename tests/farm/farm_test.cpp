@@ -28,7 +28,7 @@ using testing::world;
 
 void on_farm(const MakeWork& make_work, const std::function<void(Farm&)>& master) {
   if (!world().is_master()) {
-    serve(make_work);
+    serve(world(), make_work);
     return;
   }
   Farm farm(world(), make_work);

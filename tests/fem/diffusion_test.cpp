@@ -28,7 +28,7 @@ std::vector<double> random_coefficients(std::size_t count, std::mt19937& random)
 
 class EveryMethod : public ::testing::TestWithParam<Method> {
  protected:
-  static std::unique_ptr<Problem> make(const Equation& equation) {
+  static std::unique_ptr<Model> make(const Equation& equation) {
     return make_blocks(equation, {.method = GetParam()});
   }
 
@@ -127,7 +127,7 @@ double manufactured_error(std::size_t cells, std::size_t dimension) {
   Equation equation = block_equation(cells, std::vector<std::size_t>(dimension, 1));
   distort(equation.mesh);
   const Mesh& mesh = equation.mesh;
-  for (const std::string& side : box_sides(dimension)) {
+  for (const std::string& side : mesh::box_sides(dimension)) {
     for (const int node : mesh.nodes_on(side)) equation.forcings[0].fixed[node] = 0;
   }
   const auto product_of_sines = [](const Matrix<double>& points) {

@@ -13,8 +13,8 @@ namespace ensgen::fem {
 inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>& blocks,
                                std::vector<Condition> more = {}) {
   using enum Condition::Kind;
-  Equation equation{.mesh = unit_box(cells, blocks.size())};
-  equation.regions = block_regions(equation.mesh, blocks);
+  Equation equation{.mesh = mesh::unit_box(cells, blocks.size())};
+  equation.regions = mesh::block_regions(equation.mesh, blocks);
   more.insert(more.end(), {{value, "left", 1}, {value, "right", 0}});
   impose(more, equation);
   return equation;
@@ -31,8 +31,8 @@ inline std::size_t regions_of(const Equation& equation) {
 }
 
 /// With a parameter for each region.
-inline std::unique_ptr<Problem> make_blocks(const Equation& equation,
-                                            const SolverOptions& options = {}) {
+inline std::unique_ptr<Model> make_blocks(const Equation& equation,
+                                          const SolverOptions& options = {}) {
   std::vector<Piece> pieces;
   for (const std::string& name : numbered("D", regions_of(equation))) pieces.push_back({name});
   return make_diffusion(equation, pieces, options);

@@ -1,10 +1,10 @@
-#include "fem/gmsh.hpp"
+#include "mesh/gmsh.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <format>
 
+#include "core/format.hpp"
 #include "fem/boundaries.hpp"
 #include "fem/diffusion.hpp"
 #include "fem/session.hpp"
@@ -22,7 +22,7 @@ using Conditions = std::vector<Condition>;
 using Point = Drawing::Point;
 
 Mesh glued_mesh(const std::string& file, const std::vector<std::string>& cracks = {}) {
-  ImportedMesh read = read_gmsh(file);
+  mesh::ImportedMesh read = mesh::read_gmsh(file);
   require_glued(read.mesh, read.contacts, cracks);
   return std::move(read.mesh);
 }
@@ -55,7 +55,7 @@ struct Solved {
     return of({.kind = QuantitySpec::Kind::flux, .boundary = boundary});
   }
 
-  std::unique_ptr<Problem> problem;
+  std::unique_ptr<Model> problem;
   std::vector<double> u;
 };
 
@@ -110,7 +110,7 @@ TEST(Gmsh, DamageIsRefusedOrHarmless) {
 
 TEST(Gmsh, AFaultInTheFileIsNamedByItsLine) {
   const auto file = [](const std::string& nodes, const std::string& elements) {
-    return std::format(
+    return formatted(
         "$MeshFormat\n2.2 0 "
         "8\n$EndMeshFormat\n$Nodes\n{}\n$EndNodes\n$Elements\n{}\n$EndElements\n",
         nodes, elements);
@@ -250,7 +250,7 @@ TEST(Boundaries, APointOrALineTakesARate) {
   const Solved solved(gmsh_file(drawing),
                       {{value, "a-left", 0}, {outflow, "spring", -3}, {outflow, "drain", 1}});
   EXPECT_NEAR(solved.through("a-left"), 2.5, 1e-12);
-  EXPECT_THAT(read_gmsh(gmsh_file(drawing)).loose,
+  EXPECT_THAT(mesh::read_gmsh(gmsh_file(drawing)).loose,
               ::testing::ElementsAre(::testing::Key("across")));
 }
 
@@ -278,7 +278,7 @@ TEST(Periodic, PairedSidesAreJoinedUnlessBothHaveACondition) {
     EXPECT_NEAR(at(Solved(file, {{value, "a-left", 1}, {outflow, "b-right", 1}}), 2), -0.25, 1e-12);
     EXPECT_THAT(testing::refusal_of([&] { Solved(file, {{value, "a-left", 1}}); }),
                 HasSubstr("periodic"));
-    EXPECT_TRUE(read_gmsh(file, false).mesh.periodic.empty());
+    EXPECT_TRUE(mesh::read_gmsh(file, false).mesh.periodic.empty());
   }
 }
 

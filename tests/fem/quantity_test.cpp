@@ -7,9 +7,9 @@
 
 #include "fem/diffusion.hpp"
 #include "fem/equations.hpp"
-#include "fem/gmsh.hpp"
-#include "fem/quantities.hpp"
 #include "fem/session.hpp"
+#include "mesh/gmsh.hpp"
+#include "mesh/transfer.hpp"
 #include "store/files.hpp"
 #include "support/files.hpp"
 #include "support/random.hpp"
@@ -21,7 +21,7 @@ using enum QuantitySpec::Kind;
 using ::testing::HasSubstr;
 using Values = std::vector<double>;
 
-double measured(Problem& problem, const Values& parameters, const QuantitySpec& spec) {
+double measured(Model& problem, const Values& parameters, const QuantitySpec& spec) {
   const Quantity quantity = problem.quantity(spec);
   const Values u = problem.solve(parameters);
   return quantity.values({1, parameters.size(), parameters}, quantity.probe({1, u.size(), u}))[0];
@@ -40,14 +40,14 @@ LogField two_modes(double median) {
 }
 
 /// v' (A(p) u - load) for a random v that vanishes on the fixed nodes, by the problem's operator.
-double tested_residual(Problem& problem, const Values& parameters, std::size_t terms) {
+double tested_residual(Model& problem, const Values& parameters, std::size_t terms) {
   const Values u = problem.solve(parameters);
   Matrix<double> vectors = testing::random_matrix(2, u.size(), 1);
   vectors.set_row(1, u);
   for (std::size_t node = 0; node < u.size(); ++node) {
     if (std::fmod(problem.coordinates()(node, 0), 1) == 0) vectors(0, node) = 0;
   }
-  const auto source = problem.linear_operator(terms);
+  const auto source = problem.equation()->linear_operator(terms);
   const Matrix<double> weights = source->weights({1, parameters.size(), parameters});
   double sum = 0;
   const Values load = source->project(vectors, [&](std::size_t t, const Matrix<double>& term) {
@@ -106,7 +106,7 @@ TEST(Operator, SolutionsSatisfyItAndPatchesApproachIt) {
 
   const auto field = make_diffusion(equation, two_modes(1));
   EXPECT_NEAR(tested_residual(*field, {1, -1}, 5000), 0, 1e-12);
-  EXPECT_EQ(field->linear_operator(37)->terms(), 37);
+  EXPECT_EQ(field->equation()->linear_operator(37)->terms(), 37);
   EXPECT_LT(std::abs(tested_residual(*field, {1, -1}, 576)),
             std::abs(tested_residual(*field, {1, -1}, 4)));
 }
@@ -116,7 +116,7 @@ TEST(Residual, ItVanishesAtSolutionsAndHasItsDerivatives) {
   Equation equation = block_equation(5, {2, 1});
   add_source(equation, 2);
   for (const auto& problem : {make_blocks(equation), make_diffusion(equation, two_modes(3))}) {
-    const auto residual = problem->residual();
+    const auto residual = problem->equation()->residual();
     const Values p{0.7, 0.2};
     const Matrix<double> u(1, 36, problem->solve(p));
     const Matrix<double> d = testing::random_matrix(1, 36, 1);
@@ -143,7 +143,7 @@ TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
   for (const int node : equation.mesh.nodes_on("right")) equation.forcings[1].fixed[node] = 1;
   equation.forcings[2].add_outflow(equation.mesh, equation.mesh.simplices_on("top"), 1);
   const auto problem = make_diffusion(equation, {{"fixed", 2.0}, {"free"}});
-  const auto residual = problem->residual();
+  const auto residual = problem->equation()->residual();
   const Values p{0.7, -0.4, 3};
   EXPECT_LT(residual->squared(p, problem->solve(p), {}, {}), 1e-26);
 
@@ -165,8 +165,8 @@ TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
 
 TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
   for (const std::size_t dimension : {2, 3}) {
-    const Mesh mesh = unit_box(3, dimension);
-    for (std::size_t k = 0; const std::string& side : box_sides(dimension)) {
+    const Mesh mesh = mesh::unit_box(3, dimension);
+    for (std::size_t k = 0; const std::string& side : mesh::box_sides(dimension)) {
       Forcing unit{.load = Values(mesh.coordinates.rows())};
       unit.add_outflow(mesh, mesh.simplices_on(side), -1);
       EXPECT_NEAR(std::reduce(unit.load.begin(), unit.load.end()), 1, 1e-14);
@@ -178,7 +178,7 @@ TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
 
 TEST(Mesh, ALinearFieldIsInterpolatedExactlyAndIsZeroOutside) {
   const Mesh mesh =
-      read_gmsh(
+      mesh::read_gmsh(
           store::read_text(testing::source_file("tests/data/meshes/tetrahedra-4.1-binary.msh")))
           .mesh;
   const std::size_t nodes = mesh.coordinates.rows();
@@ -194,18 +194,18 @@ TEST(Residual, OneNodeByHandInAnyUnit) {
   Values v{1, 0.5, 0,   1, 0.6,
            0, 1,   0.5, 0};  // The centre's row gives 0.4, and each neighbour's -0.1.
   for (const double unit : {1.0, 1e-9}) {
-    EXPECT_NEAR(problem->residual()->squared(Values{unit}, v, {}, {}), 0.18, 1e-14);
+    EXPECT_NEAR(problem->equation()->residual()->squared(Values{unit}, v, {}, {}), 0.18, 1e-14);
   }
 }
 
 TEST(Mesh, ClustersAreEvenAndCompact) {
-  const Mesh mesh = unit_box(8, 2);
-  const std::vector<int> quadrants = block_regions(mesh, std::vector<std::size_t>{2, 2});
-  const std::vector<int> four = clusters(centroids(mesh), 4);
+  const Mesh mesh = mesh::unit_box(8, 2);
+  const std::vector<int> quadrants = mesh::block_regions(mesh, std::vector<std::size_t>{2, 2});
+  const std::vector<int> four = mesh::clusters(centroids(mesh), 4);
   std::map<std::pair<int, int>, int> overlaps;
   for (std::size_t cell = 0; cell < four.size(); ++cell) ++overlaps[{four[cell], quadrants[cell]}];
   EXPECT_EQ(overlaps.size(), 4);
-  const std::vector<int> many = clusters(centroids(mesh), 50);
+  const std::vector<int> many = mesh::clusters(centroids(mesh), 50);
   for (int label = 0; label < 50; ++label) {
     EXPECT_THAT(std::ranges::count(many, label), ::testing::AnyOf(2, 3));
   }

@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "core/tick.hpp"
-#include "fem/gmsh.hpp"
+#include "mesh/gmsh.hpp"
 #include "store/files.hpp"
 
 int main(int argc, char** argv) try {
@@ -15,10 +15,11 @@ int main(int argc, char** argv) try {
   for (int round = 0; round < 5; ++round) {
     const Stopwatch whole;
     // As a case reads it: through the record that goes to the other ranks.
-    const fem::Mesh mesh = fem::mesh_in(record_of(fem::read_gmsh(store::read_text(argv[1])).mesh));
+    const mesh::Mesh mesh =
+        mesh::mesh_in(record_of(mesh::read_gmsh(store::read_text(argv[1])).mesh));
     reading = std::min(reading, whole.seconds());
 
-    const fem::Adjacency adjacency(mesh);  // which the boundary `exterior` needs in any case
+    const mesh::Adjacency adjacency(mesh);  // which the boundary `exterior` needs in any case
     const std::vector<std::size_t> elements(mesh.cells.rows());
     const Stopwatch part;
     require_glued(mesh, validate(mesh, adjacency, elements).contacts, {});

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <format>
 #include <map>
 #include <utility>
 
-#include "experiment/case.hpp"
+#include "case/case.hpp"
+#include "core/format.hpp"
 #include "external/dakota.hpp"
-#include "fem/gmsh.hpp"
+#include "mesh/gmsh.hpp"
 #include "store/csv_reader.hpp"
 #include "store/grid_reader.hpp"
 #include "store/journal.hpp"
@@ -31,12 +31,12 @@ void table(std::string_view text) {
 
 void grid(std::string_view text) { require(!store::read_grid(text, "grid").values().empty()); }
 
-void results(std::string_view text) {
+void results_file(std::string_view text) {
   require(external::read_results(text, std::vector<std::string>{"p", "q"}).size() == 2);
 }
 
-void mesh(std::string_view bytes) {
-  const fem::ImportedMesh read = fem::read_gmsh(bytes);
+void mesh_file(std::string_view bytes) {
+  const mesh::ImportedMesh read = mesh::read_gmsh(bytes);
   require(std::cmp_less(std::ranges::max(read.mesh.cells.values()), read.mesh.coordinates.rows()));
   require_glued(read.mesh, read.contacts, {});
 }
@@ -45,7 +45,7 @@ void mesh(std::string_view bytes) {
 void case_file(std::string_view text) {
   const Record no_files;
   try {
-    const experiment::Case spec = experiment::read_case(text, "case", {}, &no_files);
+    const cases::Case spec = cases::read_case(text, "case", {}, &no_files);
     require(spec.with({}).identity() == spec.identity());
   } catch (const std::runtime_error& error) {
     if (!std::string_view(error.what()).starts_with("a record lacks")) throw;
@@ -58,7 +58,7 @@ void journal(std::string_view bytes) {
     require(encode(decode(encode(decode(bytes)))) == encode(decode(bytes)));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): most bytes are no record
   }
-  const std::string path = std::format("fuzzed-{}.journal", getpid());
+  const std::string path = formatted("fuzzed-{}.journal", getpid());
   store::File(path, O_WRONLY | O_CREAT | O_TRUNC).write(0, bytes);
   const Record entry{{"value", 1.5}};
   store::Journal(path).append("new", encode(entry));
@@ -72,8 +72,8 @@ void journal(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace ensgen;
   static const std::map<std::string, void (*)(std::string_view)> parsers{
-      {"table", table}, {"grid", grid},      {"results", results},
-      {"mesh", mesh},   {"case", case_file}, {"journal", journal}};
+      {"table", table},    {"grid", grid},      {"results", results_file},
+      {"mesh", mesh_file}, {"case", case_file}, {"journal", journal}};
   static const char* const name = std::getenv("ENSGEN_FUZZ");
   try {
     parsers.at(name != nullptr ? name : "table")({bytes, size});

@@ -6,9 +6,9 @@
 #include <torch/cuda.h>
 #include <torch/optim/adam.h>
 
-#include <format>
 #include <random>
 
+#include "core/format.hpp"
 #include "neural/field_loss.hpp"
 #include "neural/product.hpp"
 #include "neural/training.hpp"
@@ -58,9 +58,9 @@ Tensor reference_perceptron(const Leaves& leaves, const std::string& name, Tenso
                             double dropout_probability, const at::Generator& random,
                             bool smooth = false) {
   for (int i = 1;; ++i) {
-    x = at::addmm(leaves.at(std::format("{}/{}/bias", name, i)), x,
-                  leaves.at(std::format("{}/{}/weight", name, i)));
-    if (!leaves.contains(std::format("{}/{}/bias", name, i + 1))) return x;
+    x = at::addmm(leaves.at(formatted("{}/{}/bias", name, i)), x,
+                  leaves.at(formatted("{}/{}/weight", name, i)));
+    if (!leaves.contains(formatted("{}/{}/bias", name, i + 1))) return x;
     x = smooth ? x * x.sigmoid() : x.relu();
     if (i == 1 && dropout_probability > 0) {
       const Tensor noise = at::rand(x.sizes(), random, x.options().dtype(at::kFloat));
@@ -82,7 +82,7 @@ TEST_P(OnEachDevice, ProductsOfRandomShapesAndLayouts) {
     const Tensor b = seed % 4 < 2 ? uniform({k, n}, 2) : uniform({n, k}, 2).t();
     Tensor out = at::full({m, n}, NAN, a.options());
     multiply(out, a, b);
-    expect_close(out, a.to(at::kDouble).mm(b.to(at::kDouble)), std::format("seed {}", seed));
+    expect_close(out, a.to(at::kDouble).mm(b.to(at::kDouble)), formatted("seed {}", seed));
   }
 }
 

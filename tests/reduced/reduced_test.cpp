@@ -2,11 +2,11 @@
 
 #include "algebra/subspace.hpp"
 #include "reduced/evidence.hpp"
-#include "reduced/framed_operator.hpp"
 #include "reduced/gaussian_process.hpp"
 #include "reduced/minimal_residual.hpp"
 #include "reduced/pencil.hpp"
 #include "reduced/polynomial_chaos.hpp"
+#include "reduced/restricted_operator.hpp"
 #include "support/random.hpp"
 
 namespace ensgen::reduced {
@@ -98,26 +98,27 @@ TEST(Pencil, AVectorOfZerosGetsTheCoordinateZero) {
             1e-14);
 }
 
-TEST(MinimalResidual, PredictsInAFrameAsItDoesOutsideAndSurvivesSaving) {
+TEST(MinimalResidual, PredictsInASubspaceAsItDoesOutsideAndSurvivesSaving) {
   for (const std::size_t terms :
-       {2, 9}) {  // The frame projects the few terms once, and the many not.
+       {2, 9}) {  // The subspace projects the few terms once, and the many not.
     const auto source = std::make_shared<Dense>(40, terms);
     const Matrix<double> parameters = random_matrix(12, terms, 1);
     const Matrix<double> solutions = source->solve(parameters);
-    const auto [frame, coordinates] = algebra::span_of(solutions);
+    const auto [subspace, coordinates] = algebra::span_of(solutions);
     const MinimalResidualOptions options{.tolerance = 1e-12};
     const auto plain = make_generator(options, conditions_of(terms, source));
-    const Conditions in_the_frame = conditions_of(terms, in_frame(source, frame));
-    const auto framed = make_generator(options, in_the_frame);
+    const Conditions in_the_subspace = conditions_of(terms, restricted_to(source, subspace));
+    const auto restricted = make_generator(options, in_the_subspace);
     plain->fit({parameters, solutions}, Seed(1), no_tick);
-    framed->fit({parameters, coordinates}, Seed(1), no_tick);
+    restricted->fit({parameters, coordinates}, Seed(1), no_tick);
 
     EXPECT_LT(largest_difference(plain->predict(parameters), solutions), 1e-6);
     const Matrix<double> fresh = random_matrix(30, terms, 5);
-    EXPECT_LT(largest_difference(frame.lift(framed->predict(fresh)), plain->predict(fresh)), 1e-6);
-    const auto loaded = make_generator(options, in_the_frame);
-    loaded->load(framed->save());
-    EXPECT_EQ(loaded->sample(30, Seed(1)), framed->predict(fresh));
+    EXPECT_LT(largest_difference(subspace.lift(restricted->predict(fresh)), plain->predict(fresh)),
+              1e-6);
+    const auto loaded = make_generator(options, in_the_subspace);
+    loaded->load(restricted->save());
+    EXPECT_EQ(loaded->sample(30, Seed(1)), restricted->predict(fresh));
   }
 }
 

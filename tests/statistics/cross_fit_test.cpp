@@ -2,12 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
-#include <format>
 #include <numbers>
 #include <numeric>
 #include <random>
 
+#include "core/format.hpp"
 #include "statistics/moments.hpp"
 #include "statistics/tails.hpp"
 
@@ -122,8 +123,8 @@ TEST_P(LogNormal, IntervalsCoverAndResultsAreInOrder) {
     for (std::size_t i = 0; i < levels.size(); ++i) {
       const Interval probability = tails.exceedance(truths[i]);
       EXPECT_TRUE(0 <= probability.low && probability.high <= 1);
-      count(std::format("probability {}", i), probability, 1 - levels[i]);
-      count(std::format("quantile {}", i), tails.quantile(levels[i]), truths[i]);
+      count(formatted("probability {}", i), probability, 1 - levels[i]);
+      count(formatted("quantile {}", i), tails.quantile(levels[i]), truths[i]);
       quantiles.push_back(tails.quantile(levels[i]).value);
       quantiles.push_back(tails.quantile(levels[i] + 1e-3).value);
     }
@@ -132,12 +133,49 @@ TEST_P(LogNormal, IntervalsCoverAndResultsAreInOrder) {
   for (const auto& [name, covered] : hits) EXPECT_GE(covered, 0.9 * seeds) << name;
 }
 
-TEST(CrossFit, OnlyAnInexactGeneratorIsDoubtedBeyondTheSolves) {
-  const std::vector<double> solved{0, 0, 0, 4};
-  const Unseen inexact = beyond_the_solves(solved, std::vector{0.0, 0.01, 0.0, 0.0});
-  EXPECT_DOUBLE_EQ(inexact.mean, 0.7 * 3 / 4);
-  EXPECT_DOUBLE_EQ(inexact.variance, 9);
-  EXPECT_EQ(beyond_the_solves(solved, std::vector(4, 2.0)).mean, 0);
+/// For exp(p / 2) with a normal p: the held-out predictions and each fold's mean, of a generator
+/// that is exact up to its largest solve and flat beyond. Its residuals show nothing of that tail.
+std::pair<Values, Values> flat_beyond(const Values& solved) {
+  const auto below = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
+  const std::size_t solves = solved.size();
+  Values predicted(solves);
+  Values means;
+  for (std::size_t k = 0; k < most_folds; ++k) {
+    double top = 0;
+    for (std::size_t i = 0; i < solves; ++i)
+      top = std::max(top, i % most_folds == k ? 0 : solved[i]);
+    for (std::size_t i = k; i < solves; i += most_folds) predicted[i] = std::min(solved[i], top);
+    means.push_back(std::exp(0.125) * below(2 * std::log(top) - 0.5) +
+                    top * below(-2 * std::log(top)));
+  }
+  return {predicted, means};
+}
+
+TEST(CrossFit, TheAllowanceBeyondTheSolvesMendsAGeneratorThatOnlyInterpolates) {
+  constexpr int seeds = 400;
+  constexpr std::size_t solves = 64;
+  const Replicates replicates(most_folds, 0.95);
+  const double truth = std::exp(0.125);
+  std::array<int, 2> hits{};
+  Values halfwidths;
+  for (int seed = 0; seed < seeds; ++seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution<double> normal;
+    Values solved(solves);
+    for (double& value : solved) value = std::exp(normal(random) / 2);
+    const auto [predicted, means] = flat_beyond(solved);
+    for (const bool allows : {false, true}) {
+      const auto found = estimate_moments({solved, predicted}, means, means, replicates, allows);
+      hits.at(allows ? 1 : 0) += std::abs(found.mean - truth) <= found.mean_halfwidth ? 1 : 0;
+      if (allows) halfwidths.push_back(found.mean_halfwidth);
+    }
+  }
+  EXPECT_LT(hits[0], 0.85 * seeds);
+  EXPECT_GT(hits[1], 0.92 * seeds);
+  std::ranges::sort(halfwidths);
+  const double monte_carlo = 1.96 * truth * std::sqrt((std::exp(0.25) - 1) / solves);
+  EXPECT_LT(halfwidths[seeds / 2], monte_carlo);
+  EXPECT_EQ(beyond_the_solves(Values{0, 0, 0, 4}, Values(4, 2.0)).mean, 0) << "an exact generator";
 }
 
 TEST(CrossFit, AGeneratorsErrorTurnsASobolIndex) {

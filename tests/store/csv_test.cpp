@@ -2,10 +2,10 @@
 
 #include <bit>
 #include <cmath>
-#include <format>
 #include <random>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "store/csv_reader.hpp"
 #include "store/table.hpp"
 #include "support/files.hpp"
@@ -167,8 +167,7 @@ class SavedTable {
     Names cells;
     for (const std::string& name : names) {
       const double value = static_cast<double>(1 + random_() % 999) / (whole_ ? 1 : 4);
-      std::string cell =
-          chance() || whole_ ? std::format("{}", value) : std::format("{:.6E}", value);
+      std::string cell = chance() || whole_ ? formatted("{}", value) : formatted("{:.6E}", value);
       if (comma_) std::ranges::replace(cell, '.', ',');
       cells.push_back(name == "note" ? "fine" : cell);
       const auto j = static_cast<std::size_t>(std::ranges::find(wanted, name) - wanted.begin());

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <fstream>
 #include <thread>
 
@@ -173,6 +174,33 @@ TEST(Publish, ItClearsAwayWhatADeadWriterLeftAndNothingElse) {
   publish_text(scratch / "result", [](std::ostream& out) { out << "new"; });
   EXPECT_FALSE(std::filesystem::exists(dead));
   for (const std::string& other : others) EXPECT_TRUE(std::filesystem::exists(other)) << other;
+}
+
+TEST_F(ThreeEntries, AKillAtAnyEntryOfAnUpgradeLosesNothing) {
+  bytes.replace(0, start, "ensgen journal 1\n");
+  const std::string path = scratch.write("old", bytes);
+  Journal(path).save_checkpoint("task", encode(entry(7)));
+  bytes = read_text(path);
+  const auto upgrade = [&](int calls_to_live) {
+    Journal(path).upgrade({{"first", entry(5)}}, [&](const std::string& old, Record& record) {
+      if (calls_to_live-- == 0) std::raise(SIGKILL);
+      record.emplace("more", 1.0);
+      return old == key(1) ? std::nullopt : std::optional("new/" + old);
+    });
+  };
+  for (int calls = 0; calls < 4; ++calls) {
+    EXPECT_EXIT(upgrade(calls), ::testing::KilledBySignal(SIGKILL), "");
+    EXPECT_TRUE(read_text(path) == bytes);
+    EXPECT_EQ(decode(Journal(path).checkpoint("task")), entry(7));
+  }
+  upgrade(4);
+  const Journal journal(path);
+  EXPECT_EQ(journal.format(), 2);
+  EXPECT_THAT(journal.keys(), ::testing::ElementsAre("first", "new/" + key(0), "new/" + key(2),
+                                                     "checkpoint/new/task"));
+  EXPECT_EQ(journal.read("new/" + key(2)).size(), 2);
+  EXPECT_EQ(decode(journal.checkpoint("new/task")).at("values"), entry(7).at("values"));
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(path + ".checkpoints")), 1);
 }
 
 }  // namespace

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <format>
 #include <functional>
 #include <numeric>
 
 #include "core/bytes.hpp"
+#include "core/format.hpp"
 
 namespace ensgen::testing {
 namespace {
@@ -30,13 +30,13 @@ class Writer {
   Writer(const Drawing& drawing, Style style) : drawing_(&drawing), style_(std::move(style)) {}
 
   std::string file() && {
-    line(std::format("$MeshFormat{}{} {} 8", style_.line_end, style_.in_blocks ? 4.1 : 2.2,
-                     style_.binary ? 1 : 0));
+    line(formatted("$MeshFormat{}{} {} 8", style_.line_end, style_.in_blocks ? 4.1 : 2.2,
+                   style_.binary ? 1 : 0));
     if (style_.binary) row(1);
     close("MeshFormat");
-    line(std::format("$PhysicalNames{}{}", style_.line_end, style_.tags.size()));
+    line(formatted("$PhysicalNames{}{}", style_.line_end, style_.tags.size()));
     for (const auto& [group, tag] : style_.tags)
-      line(std::format("{} {} \"{}\"", group.first, tag, group.second));
+      line(formatted("{} {} \"{}\"", group.first, tag, group.second));
     line("$EndPhysicalNames");
     style_.in_blocks ? write_blocks() : write_lists();
     if (!drawing_->images.empty() || drawing_->period) write_images();
@@ -50,7 +50,7 @@ class Writer {
 
   template <class... Numbers>
   void cells(Numbers... numbers) {
-    ((style_.binary ? put(text_, numbers) : void(text_ += std::format("{} ", numbers))), ...);
+    ((style_.binary ? put(text_, numbers) : void(text_ += formatted("{} ", numbers))), ...);
   }
 
   template <class... Numbers>
@@ -68,13 +68,13 @@ class Writer {
   }
 
   void write_lists() {
-    line(std::format("$Nodes{}{}", style_.line_end, drawing_->points.size()));
+    line(formatted("$Nodes{}{}", style_.line_end, drawing_->points.size()));
     for (std::size_t i = 0; const auto& [x, y, z] : drawing_->points)
       row(static_cast<int>(style_.numbers[i++]), x, y, z);
     close("Nodes");
     std::size_t count = 0;
     for (const auto& piece : drawing_->pieces) count += piece.groups.size();
-    line(std::format("$Elements{}{}", style_.line_end, count));
+    line(formatted("$Elements{}{}", style_.line_end, count));
     for (int number = 0; const auto& piece : drawing_->pieces) {
       for (const int tag : tags_of(piece)) {
         style_.binary ? cells(piece.type, 1, 2, ++number) : cells(++number, piece.type, 2);
@@ -224,7 +224,7 @@ void Drawing::add_box(const std::string& material, const Point& low, const Point
       if (index.at(s / 2) != (cells[s / 2] - 1) * static_cast<int>(s % 2)) continue;
       Piece& side = pieces.emplace_back(side_type, sides[s]);
       for (int& corner : side.nodes) corner = c[corner];
-      side.groups = {std::format("{}-{}", material, names.at(s))};
+      side.groups = {formatted("{}-{}", material, names.at(s))};
     }
   }
 }

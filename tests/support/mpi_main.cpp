@@ -3,7 +3,8 @@
 #include <gtest/gtest.h>
 
 ensgen::farm::World& ensgen::testing::world() {
-  static farm::World instance;
+  static const farm::Mpi mpi;
+  static farm::World instance(MPI_COMM_WORLD);
   return instance;
 }
 

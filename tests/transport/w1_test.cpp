@@ -2,13 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include <format>
 #include <fstream>
 #include <numbers>
 #include <numeric>
 
 #include <boost/algorithm/string.hpp>
 
+#include "core/format.hpp"
 #include "store/grid_reader.hpp"
 #include "support/files.hpp"
 #include "support/random.hpp"
@@ -23,7 +23,7 @@ using testing::random_matrix;
 Matrix<double> stored(const std::string& name) {
   const auto grid = [&](const char* which) {
     return store::read_grid_file(
-        testing::source_file(std::format("tests/data/w1/{}_{}.csv", name, which)));
+        testing::source_file(formatted("tests/data/w1/{}_{}.csv", name, which)));
   };
   return difference(grid("a"), "a", grid("b"), "b");
 }

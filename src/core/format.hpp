@@ -1,0 +1,16 @@
+#pragma once
+
+#include <format>
+#include <string>
+
+namespace ensgen {
+
+std::string formatted_from(std::string_view pattern, std::format_args arguments);
+
+/// std::format, compiled once. Inline, it takes seconds to compile in each file that calls it.
+template <class... Arguments>
+std::string formatted(std::format_string<Arguments...> pattern, Arguments&&... arguments) {
+  return formatted_from(pattern.get(), std::make_format_args(arguments...));
+}
+
+}  // namespace ensgen

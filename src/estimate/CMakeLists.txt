@@ -1,0 +1,1 @@
+ensgen_library(estimate PUBLIC ensgen::training ensgen::statistics)

@@ -1,0 +1,1 @@
+ensgen_library(field PUBLIC ensgen::core PRIVATE ensgen::algebra Boost::headers)

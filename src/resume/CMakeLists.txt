@@ -1,0 +1,1 @@
+ensgen_library(resume PUBLIC ensgen::case ensgen::farm_executor PRIVATE ensgen::fem)

@@ -1,0 +1,1 @@
+ensgen_library(study PUBLIC ensgen::estimate PRIVATE ensgen::mesh)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "study/ensembles.hpp"
+#include "study/options.hpp"
+
+namespace ensgen::study {
+
+/// The statistics of many solves, against which errors are measured.
+struct Reference {
+  std::vector<double> mean;
+  std::vector<double> deviation;
+  Matrix<double> quantities;
+  /// Its own standard errors, as an RMS over the outputs. Smaller errors cannot be told apart.
+  double mean_error = 0;
+  double std_error = 0;
+  execution::LeftOut left_out;
+};
+
+/// Adds its solves to the executor's next run, and returns what gathers it after that. It is
+/// several independent sets of points, whose scatter gives its error.
+std::function<Reference()> plan_reference(const Options& options, execution::Executor& executor);
+
+}  // namespace ensgen::study

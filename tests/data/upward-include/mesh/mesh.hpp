@@ -1,0 +1,2 @@
+#include "core/matrix.hpp"
+#include "fem/assembly.hpp"
