@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ensgen VERSION 0.1.0 LANGUAGES C CXX)
+project(ensgen VERSION 0.2.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 include(cmake/common.cmake)

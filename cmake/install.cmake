@@ -21,7 +21,7 @@ install(FILES src/transport/w1.hpp DESTINATION include/ensgen/transport)
 install(DIRECTORY src/core DESTINATION include/ensgen FILES_MATCHING PATTERN *.hpp)
 
 install(EXPORT ensgen NAMESPACE ensgen:: FILE ensgenConfig.cmake DESTINATION lib/cmake/ensgen)
-write_basic_package_version_file(ensgenConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ensgenConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ensgenConfigVersion.cmake DESTINATION lib/cmake/ensgen)
 
 install(DIRECTORY docs examples jobs DESTINATION share/ensgen USE_SOURCE_PERMISSIONS)

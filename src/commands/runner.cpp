@@ -22,7 +22,7 @@ Session open_folder(const Invocation& invocation, const cases::Case& spec, Purpo
           invocation.petsc_options,
           planned_solves(purpose),
           farm,
-          {folder / file::journal, folder / file::failed, folder / file::status}};
+          {folder, folder / file::journal, folder / file::failed, folder / file::status}};
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ Runner::Runner(const Invocation& invocation, farm::Farm& farm, Purpose purpose)
       spec_(cases::read_case_file(invocation.subject, invocation.overrides)),
       session_(open_folder(invocation, spec_, purpose, farm)) {
   const auto identity = resume::identity_of(spec_, name_of(purpose), invocation.petsc_options);
-  resume::migrate_run(session_.journal(), identity, spec_, session_.executor());
+  migrate_run(session_.continuation(), identity);
   resume::claim(session_.journal(), identity, spec_);
-  session_.watch_solver(invocation.out, true);
+  session_.watch_solver(true);
 }
 
 results::Writer Runner::finish(execution::LeftOut left_out) {

@@ -41,6 +41,7 @@ farm::Work make_work(const Bytes& briefing, std::optional<int> gpu, int rank) {
 Session::Session(const cases::Case& spec, execution::Setup setup, const std::string& petsc_options,
                  std::size_t planned_solves, farm::Farm& farm, Places places)
     : spec_(&spec),
+      name_(std::move(places.name)),
       failed_(std::move(places.failed)),
       journal_(places.journal),
       executor_(std::move(setup), farm, journal_, std::move(places.status)) {
@@ -48,12 +49,12 @@ Session::Session(const cases::Case& spec, execution::Setup setup, const std::str
       execution::to_record(Briefing{spec.resolved, spec.data, petsc_options, planned_solves})));
 }
 
-void Session::watch_solver(const std::string& place, bool can_leave_out) {
+void Session::watch_solver(bool can_leave_out) {
   const std::optional<cases::UserSolver>& solver = spec_->problem.solver;
   if (!solver) return;
   executor_.inspect_solve =
       resume::Failures(failed_, can_leave_out && !solver->leaves_out_failures);
-  model_check_ = std::make_unique<resume::ModelCheck>(*solver, journal_, executor_, place, failed_);
+  model_check_ = std::make_unique<resume::ModelCheck>(*solver, journal_, executor_, name_, failed_);
 }
 
 std::vector<std::string> Session::finish() {

@@ -7,6 +7,7 @@
 
 #include "case/case.hpp"
 #include "execution/farm_executor.hpp"
+#include "resume/migration.hpp"
 #include "resume/model_check.hpp"
 
 namespace ensgen::commands {
@@ -15,6 +16,8 @@ namespace ensgen::commands {
 class Session {
  public:
   struct Places {
+    /// For messages.
+    std::string name;
     std::filesystem::path journal;
     std::filesystem::path failed;
     std::filesystem::path status;
@@ -24,18 +27,22 @@ class Session {
   Session(const cases::Case& spec, execution::Setup setup, const std::string& petsc_options,
           std::size_t planned_solves, farm::Farm& farm, Places places);
 
+  /// For a migration.
+  resume::Continuation continuation() { return {journal_, *spec_, executor_, name_, failed_}; }
+
   store::Journal& journal() { return journal_; }
   execution::FarmExecutor& executor() { return executor_; }
 
   /// Watches a user's solver for failures and changes. Call it once the journal is known to be this
-  /// case's. `place` names that in messages.
-  void watch_solver(const std::string& place, bool can_leave_out);
+  /// case's.
+  void watch_solver(bool can_leave_out);
 
   /// Call it after the last task. Returns the case's notes, and those on its solver.
   std::vector<std::string> finish();
 
  private:
   const cases::Case* spec_;
+  std::string name_;
   std::filesystem::path failed_;
   store::Journal journal_;
   execution::FarmExecutor executor_;

@@ -50,9 +50,9 @@ void solve(const Invocation& invocation, farm::Farm& farm) {
   const std::vector<execution::Solve> tasks = tasks_for(parameters, setup.model_name);
   const std::string journal = invocation.out.string() + ".journal";
   Session session(spec, setup, invocation.petsc_options, count, farm,
-                  {journal, invocation.out.string() + ".failed"});
-  resume::migrate_rows(session.journal(), tasks, model, spec, session.executor());
-  session.watch_solver(journal, false);
+                  {journal, journal, invocation.out.string() + ".failed"});
+  migrate_rows(session.continuation(), tasks, model);
+  session.watch_solver(false);
   const auto answers = add_solves(
       session.executor(), count, [&](std::size_t row) { return tasks[row]; },
       [](std::size_t row) { return formatted("row/{}", row + 1); });

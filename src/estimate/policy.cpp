@@ -122,16 +122,17 @@ double forecast_seconds(const Options& options, const execution::Setup& setup) {
   if (names.empty()) return 0;
   const std::size_t learnt = std::min(options.solves, options.training);
   const std::size_t outputs = setup.model->outputs();
-  // The basis and its statistics, and typically a third of what generating may take.
-  double seconds =
-      1e-9 * static_cast<double>(learnt * learnt * outputs) + least_generating_seconds / 3;
+  double seconds = 1e-9 * static_cast<double>(learnt * learnt * outputs);  // for the basis
+  double generating = least_generating_seconds / 3;                        // typically
   for (const std::string& name : names) {
     const GeneratorSpec& spec = setup.generators.at(name);
-    seconds += statistics::most_folds * spec.conditional(training::conditions_of(setup))
-                                            ->fit_seconds(learnt, std::min(learnt, outputs));
+    const auto unfitted = spec.conditional(training::conditions_of(setup));
+    seconds += statistics::most_folds * unfitted->fit_seconds(learnt, std::min(learnt, outputs));
+    if (options.generated)
+      generating = unfitted->sample_seconds(*options.generated, std::min(learnt, outputs));
     if (spec.solves_the_equation) break;  // It usually leaves little to gain.
   }
-  return seconds;
+  return seconds + generating;
 }
 
 }  // namespace ensgen::estimate

@@ -36,6 +36,16 @@ class FarmExecutor final : public Executor {
   /// For the next `run`. Its solves go first, and other ranks go on meanwhile.
   void hold_answers_for(Precondition precondition) { precondition_ = std::move(precondition); }
 
+  /// Does one task at once, whether or not it is remembered, and does not remember it.
+  template <class Task>
+  Record evaluate(const Task& task) {
+    Record answer;
+    farm_->submit({.request = [&](std::size_t) { return encode(Context::request_for(task)); },
+                   .collect = [&](std::size_t, const Bytes& bytes) { answer = decode(bytes); }});
+    farm_->run();
+    return answer;
+  }
+
   void end_progress() { progress_.finish(stages()); }
 
  private:

@@ -125,7 +125,7 @@ Solve SolveSet::task(std::size_t row) const {
   const std::span<const double> point = points_->row(row);
   Solve solve{.model = setup.model_name,
               .parameters = {point.begin(), point.end()},
-              .replicate = setup.inputs.are_discrete() ? first_id_ + row : 0,
+              .replicate = setup.inputs.may_recur(point) ? first_id_ + row : 0,
               .id = first_id_ + row};
   if (setup.on_failure == OnFailure::replace)
     solve.replacements = seed_.child("instead").child(row).bits();

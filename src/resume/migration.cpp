@@ -6,33 +6,42 @@
 #include <bit>
 #include <map>
 #include <regex>
+#include <set>
 
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "external/watching.hpp"
 #include "fem/session.hpp"
+#include "results/layout.hpp"
+#include "resume/failures.hpp"
 #include "resume/model_check.hpp"
-#include "store/files.hpp"
+#include "store/hdf5_reader.hpp"
+#include "study/reference.hpp"
 
 // Format 1 differs in these ways.
 // - A solve's key is its place in a design, such as "dataset/2/17", and it does not hold its id.
-// - A reduced basis is called a frame.
+// - A reduced basis is called a frame, and the keys of fits and trials lack the generated design.
 // - A chunk of a study's reference has its moments at the top, and names its quantities by their
 //   lines in the case.
-// - The digests of a command's files and of a Gmsh mesh are taken otherwise, and the PETSc options
-//   lack those that came from files.
-// Fits and trials keep their keys and records. Other answers are cheap, and are computed again.
+// - The digest of a command's files is taken otherwise. That of a Gmsh mesh cannot be taken again,
+//   and the PETSc options lack those from files, so for the built-in equation work is repeated.
+// Answers other than solves, bases, fits, trials and chunks are cheap, and are computed again.
 
 namespace ensgen::resume {
 namespace {
 
 namespace fs = std::filesystem;
+using execution::from_record;
 using execution::Solve;
 using execution::Solved;
 using sampling::Design;
 
 /// Today's task for each key of a solve.
 using Solves = std::map<std::string, Solve>;
+
+[[noreturn]] void refuse(const Continuation& run, std::string_view what) {
+  throw InputError(formatted("{} belongs to a run with {}; choose another --out", run.place, what));
+}
 
 std::uint64_t old_digest(const fs::path& path) {
   constexpr std::size_t most_read = 64U << 20U;
@@ -57,13 +66,18 @@ std::uint64_t old_digest(const external::Command& command) {
   return digest.bits();
 }
 
+/// Random for any other word.
+Design design_named(const std::string& word) {
+  for (const Design each : {Design::sobol, Design::latin_hypercube}) {
+    if (word == name_of(each)) return each;
+  }
+  return Design::random;
+}
+
 /// The set that a name such as "folded/2/sobol" stood for.
 execution::SolveSet set_named(const std::smatch& parts, execution::Executor& executor) {
   const std::string use = parts[2];
-  Design design = Design::random;
-  for (const Design each : {Design::sobol, Design::latin_hypercube}) {
-    if (use == name_of(each) || parts[4] == name_of(each)) design = each;
-  }
+  const Design design = design_named(parts[parts[4].matched ? 4 : 2]);
   Seed seed = executor.setup().seed.child(use);
   std::size_t first_id = 1;
   if (parts[3].matched) {
@@ -75,16 +89,16 @@ execution::SolveSet set_named(const std::smatch& parts, execution::Executor& exe
   return {executor, parts[1], seed, design, parts[4].matched ? 8U : 1U, first_id};
 }
 
-Solves solves_in(const store::Journal& journal, execution::Executor& executor) {
+Solves solves_in(const Continuation& run) {
   const std::regex solve_key(
       "((estimate|tune|dataset|sobol|latin-hypercube|folded|reference)(?:/([0-9]+))?"
       "(?:/(random|sobol|latin-hypercube))?)/([0-9]+)");
   std::map<std::string, execution::SolveSet> sets;
   Solves solves;
-  for (const std::string& key : journal.keys()) {
+  for (const std::string& key : run.journal.keys()) {
     std::smatch parts;
     if (!std::regex_match(key, parts, solve_key)) continue;
-    const auto& set = sets.try_emplace(parts[1], set_named(parts, executor)).first->second;
+    const auto& set = sets.try_emplace(parts[1], set_named(parts, run.executor)).first->second;
     const std::size_t row = std::stoul(parts[5]);
     set.draw(row + 1);
     solves.emplace(key, set.task(row));
@@ -92,38 +106,81 @@ Solves solves_in(const store::Journal& journal, execution::Executor& executor) {
   return solves;
 }
 
-Solved read_solve(const store::Journal& journal, const std::string& key, const Solve& task) {
-  Record entry = journal.read(key);
-  entry["id"] = narrow<std::int64_t>(task.id);
-  return execution::from_record<Solved>(std::move(entry));
+Solved read_solve(const Continuation& run, const std::string& key) {
+  Record entry = run.journal.read(key);
+  entry["id"] = std::int64_t{1};
+  return from_record<Solved>(std::move(entry));
 }
 
-/// Format 1 cannot show that the mesh and PETSc's options are the same, so a solve is repeated.
-/// That would show no change in a file of samples, so those are compared.
-void require_same_equation(const store::Journal& journal, const Solves& solves,
-                           execution::FarmExecutor& executor) {
-  const std::vector<sampling::Distribution>& laws = executor.setup().inputs.laws();
-  const bool has_samples = std::ranges::any_of(laws, [](auto& law) { return !!law.samples; });
+study::Tally tally_in(Record flat) {
+  return {statistics::Moments(flat), flat.contains("quantities")
+                                         ? take<Matrix<double>>(flat, "quantities")
+                                         : Matrix<double>()};
+}
+
+void require_same_solve(const Continuation& run, const Solves& solves) {
   std::vector<Solved> first;
+  for (auto at = solves.begin(); at != solves.end() && first.size() < Repeat::enough_solves; ++at)
+    first.push_back(read_solve(run, at->first));
+  if (first.empty()) return;
+  if (first[0].solution.size() != run.spec.problem.outputs) refuse(run, "another mesh");
+  Repeat repeat(run.executor.setup(), first, std::nullopt);
+  const auto again = from_record<Solved>(run.executor.evaluate(repeat.task()));
+  if (repeat.compare(again.solution) != statistics::Repeatability::Verdict::same)
+    throw InputError(repeat.complaint(run.place) + "; choose another --out");
+}
+
+/// Its quantities show a change of the mesh that no value at a node does.
+void require_same_chunk(const Continuation& run) {
+  const std::regex chunk_key(R"(reference/([a-z-]+)/([0-9]+)/([0-9]+)\+([0-9]+)(?:/(.+))?)");
+  const std::string own = formatted("{:016x}", run.spec.hash("study.quantities."));
+  std::vector<std::string> keys = run.journal.keys();
+  std::ranges::stable_partition(keys, [&](const std::string& key) { return key.ends_with(own); });
+  for (const std::string& key : keys) {
+    std::smatch parts;
+    if (!std::regex_match(key, parts, chunk_key)) continue;
+    const std::size_t set = std::stoul(parts[2]);
+    study::ReferenceChunk chunk{
+        set,
+        {design_named(parts[1]), run.spec.seed.child("reference").child(set).bits(),
+         std::stoul(parts[3]), std::stoul(parts[4])}};
+    if (parts[5] == own) chunk.quantities = specs_of(run.spec.study.quantities);
+    const study::Tally before = tally_in(run.journal.read(key));
+    const auto now = from_record<study::Tally>(run.executor.evaluate(chunk));
+    const auto agree = [](std::span<const double> a, std::span<const double> b) {
+      return a.size() == b.size() && statistics::rms_distance(a, b) <= 1e-9 * statistics::rms(a);
+    };
+    if (!agree(before.moments.mean(), now.moments.mean())) refuse(run, "another mesh");
+    for (std::size_t k = 0; k < chunk.quantities.size(); ++k) {
+      if (!agree(before.quantities.column(k), now.quantities.column(k)))
+        refuse(run, "another mesh");
+    }
+    return;
+  }
+}
+
+/// The digest of a case with a Gmsh mesh stood for its files of samples too. Returns whether those
+/// are known to be the same, which only the results of a finished run can show.
+bool require_same_samples(const Continuation& run, const Solves& solves) {
+  const Record samples = subrecord(run.spec.data, "samples");
+  if (const fs::path path = run.journal.path().parent_path() / results::file::results;
+      exists(path)) {
+    const Record stored = store::Hdf5Reader(path).read("case_files");
+    if (stored.at("mesh/coordinates") != run.spec.data.at("mesh/coordinates"))
+      refuse(run, "another mesh");
+    if (subrecord(stored, "samples") != samples) refuse(run, "other samples");
+    return true;
+  }
+  if (samples.empty()) return true;
+  const std::vector<sampling::Distribution>& laws = run.spec.problem.inputs.laws();
   for (const auto& [key, task] : solves) {
-    if (first.size() == Repeat::enough_solves && !has_samples) break;
-    Solved saved = read_solve(journal, key, task);
+    const Solved saved = read_solve(run, key);
     for (std::size_t j = 0; j < laws.size(); ++j) {
       if (laws[j].samples && saved.parameters.at(j) != task.parameters[j])
-        throw InputError("the saved solves were drawn from other samples; choose another --out");
+        refuse(run, "other samples");
     }
-    if (saved.solution.size() != executor.setup().model->outputs())
-      throw InputError("the saved solves are on another mesh; choose another --out");
-    if (first.size() < Repeat::enough_solves) first.push_back(std::move(saved));
   }
-  if (first.empty()) return;
-  Repeat repeat(executor.setup(), first, std::nullopt);
-  executor.hold_answers_for(
-      {repeat.task(), [&](const Solved& answer) -> std::optional<Solve> {
-         if (repeat.compare(answer.solution) == statistics::Repeatability::Verdict::same) return {};
-         throw InputError(repeat.complaint("the stored run") + "; choose another --out");
-       }});
-  executor.run();
+  return false;
 }
 
 /// The new key of a task that is no solve, or none if it is to be computed again.
@@ -134,82 +191,100 @@ std::optional<std::string> convert(std::string key, Record& record, const cases:
     return key.replace(at, 7, "/basis/");
   }
   if (key.starts_with("reference/")) {
-    const auto with_moments_nested = [](Record flat) {
-      Record nested{{"quantities", Matrix<double>()}};
-      if (auto own = flat.extract("quantities")) nested["quantities"] = std::move(own.mapped());
-      nest(nested, "moments", std::move(flat));
-      return nested;
-    };
     if (record.size() == 1) {  // a checkpoint
-      record["moments"] = encode(with_moments_nested(decode(field<Bytes>(record, "moments"))));
+      record["moments"] =
+          encode(execution::to_record(tally_in(decode(field<Bytes>(record, "moments")))));
     } else {
-      record = with_moments_nested(std::move(record));
+      record = execution::to_record(tally_in(std::move(record)));
     }
-    if (const std::string old = formatted("{:016x}", spec.hash("study.quantities."));
-        key.ends_with(old)) {
-      key.replace(key.size() - old.size(), old.size(),
-                  execution::digest(specs_of(spec.study.quantities)));
-    }
-    return key;
+    const std::string old = formatted("{:016x}", spec.hash("study.quantities."));
+    if (!key.ends_with(old)) return key;
+    return key.replace(key.size() - old.size(), old.size(),
+                       execution::digest(specs_of(spec.study.quantities)));
   }
-  static const std::regex dear("trial/.*|(.*/)?model/[^/]+/[0-9a-f]{16}(/[^/]+)?/[0-9]+/[0-9]+");
-  return std::regex_match(key, dear) ? std::optional(key) : std::nullopt;
+  static const std::regex fit(
+      "trial/([^/]+)/.*|(?:.*/)?model/([^/]+)/[0-9a-f]{16}(?:/[^/]+)?/[0-9]+/[0-9]+");
+  std::smatch parts;
+  if (!std::regex_match(key, parts, fit)) return std::nullopt;
+  const Design design = spec.estimate.generated_design;
+  const bool draws = !!spec.generators.at(parts.str(1) + parts.str(2)).conditional;
+  return draws && design != Design::sobol ? key + '/' + name_of(design) : key;
 }
 
-/// `own` has the entries that are new. The key of a command's digest is given.
-void rewrite(store::Journal& journal, const Solves& solves, std::map<std::string, Record> own,
-             const std::string& files_key, const cases::Case& spec,
-             execution::FarmExecutor& executor) {
-  const auto& solver = spec.problem.solver;
-  if (!solver) require_same_equation(journal, solves, executor);
-  if (const Record old = journal.contains(files_key) ? journal.read(files_key) : Record();
-      solver && solver->command && old.contains("model")) {
-    const bool is_same = std::bit_cast<std::uint64_t>(field<std::int64_t>(old, "model")) ==
-                         old_digest(*solver->command);
-    const std::uint64_t now = digest_of_files(*solver->command);
-    own[KnownFiles::key] = execution::to_record(KnownFiles{is_same ? now : ~now});
-  }
-  journal.upgrade(own, [&](const std::string& key, Record& record) -> std::optional<std::string> {
-    const auto found = solves.find(key);
-    if (found == solves.end()) return convert(key, record, spec);
-    record["id"] = narrow<std::int64_t>(found->second.id);
-    return found->second.key();
+/// The entry for a command's files, whose old digest is under that key.
+std::map<std::string, Record> known_files(const Continuation& run, const std::string& key) {
+  const auto& solver = run.spec.problem.solver;
+  const Record old = run.journal.contains(key) ? run.journal.read(key) : Record();
+  if (!solver || !solver->command || !old.contains("model") || run.journal.size() == 1) return {};
+  const bool is_same = std::bit_cast<std::uint64_t>(field<std::int64_t>(old, "model")) ==
+                       old_digest(*solver->command);
+  if (!is_same && !solver->same_model && !Failures::pending(run.failed))
+    refuse_changed_files(run.place);
+  const std::uint64_t now = digest_of_files(*solver->command);
+  return {{KnownFiles::key, execution::to_record(KnownFiles{is_same ? now : ~now})}};
+}
+
+void rewrite(const Continuation& run, const Solves& solves,
+             const std::map<std::string, Record>& entries, bool keeps_chunks) {
+  run.journal.upgrade(entries, [&](const std::string& key, Record& record) {
+    if (const auto found = solves.find(key); found != solves.end()) {
+      record["id"] = narrow<std::int64_t>(found->second.id);
+      return std::optional(found->second.key());
+    }
+    return keeps_chunks || !key.starts_with("reference/") ? convert(key, record, run.spec)
+                                                          : std::nullopt;
   });
 }
 
 }  // namespace
 
-void migrate_run(store::Journal& journal, const Identity& now, const cases::Case& spec,
-                 execution::FarmExecutor& executor) {
-  if (journal.format() != 1) return;
-  const Solves solves = solves_in(journal, executor);
-  if (has_work(journal)) {
-    Record old = stored_identity(journal);
+void migrate_run(const Continuation& run, const Identity& now) {
+  if (run.journal.format() != 1) return;
+  const bool has_mesh_file = run.spec.data.contains("mesh/coordinates");
+  Solves solves;
+  bool keeps_chunks = true;
+  if (has_work(run.journal)) {
+    Record old = stored_identity(run.journal);
     old.insert({{"command", "study"}, {"files", std::int64_t{0}}});
     const Identity stored{
         field<std::string>(old, "command"), field<std::string>(old, "case"),
-        spec.data.contains("mesh/coordinates") && !solves.empty()
-            ? now.files
-            : std::bit_cast<std::uint64_t>(field<std::int64_t>(old, "files")),
+        has_mesh_file ? now.files : std::bit_cast<std::uint64_t>(field<std::int64_t>(old, "files")),
         fem::effective_options(fem::expanded_options(field<std::string>(old, "petsc_options")))};
-    require_same(stored, now, spec, journal.path().parent_path());
+    require_same(stored, now, run.spec, run.place);
+    solves = solves_in(run);
+    if (has_mesh_file) keeps_chunks = require_same_samples(run, solves);
+    if (!run.spec.problem.solver) require_same_solve(run, solves);
+    if (has_mesh_file || solves.empty()) require_same_chunk(run);
   }
-  rewrite(journal, solves, {{identity_key, execution::to_record(now)}}, identity_key, spec,
-          executor);
+  std::map<std::string, Record> entries = known_files(run, identity_key);
+  entries[identity_key] = execution::to_record(now);
+  rewrite(run, solves, entries, keeps_chunks);
 }
 
-void migrate_rows(store::Journal& journal, const std::vector<Solve>& rows, Seed model,
-                  const cases::Case& spec, execution::FarmExecutor& executor) {
-  if (journal.format() != 1) return;
-  Solves solves;
-  for (const Solve& row : rows) {
+void migrate_rows(const Continuation& run, const std::vector<Solve>& rows, Seed model) {
+  if (run.journal.format() != 1) return;
+  Solves own;  // whose key has this model's digest
+  Solves all;
+  std::set<std::size_t> ids;
+  for (const std::string& key : run.journal.keys()) {
+    if (key == "model" || key.starts_with("checkpoint/")) continue;
+    Solve task{run.executor.setup().model_name, read_solve(run, key).parameters, 0,
+               std::stoul(key)};
+    if (task.id <= rows.size() && rows[task.id - 1].parameters == task.parameters)
+      task = rows[task.id - 1];
     Seed hash = model;
-    for (const double value : row.parameters)
+    for (const double value : task.parameters)
       hash = hash.child(std::bit_cast<std::uint64_t>(value));
-    const std::string key = formatted("{}/{:016x}", row.id, hash.bits());
-    if (journal.contains(key)) solves.emplace(key, row);
+    if (key == formatted("{}/{:016x}", task.id, hash.bits())) own.emplace(key, task);
+    if (task.parameters.size() == run.spec.problem.inputs.size()) all.emplace(key, task);
+    ids.insert(task.id);
   }
-  rewrite(journal, solves, {}, "model", spec, executor);
+  // A row that is there twice shows two models, which a repeated solve could not tell apart.
+  const bool is_equation = !run.spec.problem.solver;
+  if (own.empty() && is_equation && all.size() == ids.size()) own = all;
+  if (own.empty() && !ids.empty()) refuse(run, "another problem");
+  if (is_equation) require_same_solve(run, own);
+  rewrite(run, own, known_files(run, "model"), false);
 }
 
 }  // namespace ensgen::resume

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
 #include <vector>
 
 #include "execution/farm_executor.hpp"
@@ -10,12 +12,20 @@
 
 namespace ensgen::resume {
 
+/// A journal that is to be continued by a case.
+struct Continuation {
+  store::Journal& journal;
+  const cases::Case& spec;
+  execution::FarmExecutor& executor;
+  /// Where the solves are, for messages, and the folder of those that failed.
+  std::string place;
+  std::filesystem::path failed;
+};
+
 /// For the journal of a run's folder.
-void migrate_run(store::Journal& journal, const Identity& now, const cases::Case& spec,
-                 execution::FarmExecutor& executor);
+void migrate_run(const Continuation& run, const Identity& now);
 
 /// For that of `ensgen solve`, which has these rows to solve. `model` is the `model_digest`.
-void migrate_rows(store::Journal& journal, const std::vector<execution::Solve>& rows, Seed model,
-                  const cases::Case& spec, execution::FarmExecutor& executor);
+void migrate_rows(const Continuation& run, const std::vector<execution::Solve>& rows, Seed model);
 
 }  // namespace ensgen::resume

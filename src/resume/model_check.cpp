@@ -34,6 +34,12 @@ bool is_mixed(const store::Journal& journal) {
 
 }  // namespace
 
+void refuse_changed_files(const std::string& place) {
+  throw InputError(formatted(
+      "`problem.command`, its scripts or a template has changed since the solves in {}; {}", place,
+      cure));
+}
+
 ModelCheck::ModelCheck(const cases::UserSolver& solver, store::Journal& journal,
                        execution::FarmExecutor& executor, std::string place,
                        std::filesystem::path failed)
@@ -62,9 +68,7 @@ ModelCheck::ModelCheck(const cases::UserSolver& solver, store::Journal& journal,
   } else if (!changed) {
     begin_repeat(Change::none);
   } else if (!failure) {
-    throw InputError(formatted(
-        "`problem.command`, its scripts or a template has changed since the solves in {}; {}",
-        place_, cure));
+    refuse_changed_files(place_);
   } else if (failure->size() == executor.setup().inputs.size()) {
     // What mends a failure is likeliest to change the results near it.
     begin_repeat(Change::after_failure, nearest_solve(*failure));

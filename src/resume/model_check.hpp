@@ -18,6 +18,9 @@ struct KnownFiles {
   std::uint64_t digest;
 };
 
+/// Throws the InputError for a command whose files have changed.
+[[noreturn]] void refuse_changed_files(const std::string& place);
+
 /// Keeps the solves of two versions of a user's solver out of one journal. Watching its files
 /// cannot see every change, so one saved solve is repeated and compared, beside the run's first
 /// tasks. None of their answers is saved unless it agrees. A difference is an InputError.

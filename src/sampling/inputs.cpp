@@ -40,8 +40,14 @@ bool Inputs::are_independent() const {
   return correlated_.empty() && std::set(leaders_.begin(), leaders_.end()).size() == size();
 }
 
-bool Inputs::are_discrete() const {
-  return std::ranges::all_of(laws_, [](const Distribution& law) { return law.samples != nullptr; });
+bool Inputs::may_recur(std::span<const double> point) const {
+  for (std::size_t j = 0; j < size(); ++j) {
+    const auto below = [&](double side) {
+      return laws_[j].probability(std::nextafter(point[j], side));
+    };
+    if (below(INFINITY) - below(-INFINITY) < 1e-12) return false;
+  }
+  return true;
 }
 
 bool Inputs::have_long_tails() const {

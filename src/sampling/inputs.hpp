@@ -23,9 +23,8 @@ class Inputs {
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<Distribution>& laws() const { return laws_; }
   bool are_independent() const;
-  /// Whether two draws may be equal, because every parameter is given by samples.
-  bool are_discrete() const;
-
+  /// Whether another draw may hit the same point, as it may if every parameter is given by samples.
+  bool may_recur(std::span<const double> point) const;
   /// Whether some parameter's rare values lie far beyond its usual ones, as a normal one's do.
   bool have_long_tails() const;
 

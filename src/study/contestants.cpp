@@ -126,7 +126,8 @@ Contestant run_estimator(training::GeneratorId id, const execution::SolveSet& se
             ? algebra::Subspace{probes.of(found.fitted->basis.vectors)}.lift(found.ensemble)
             : tally_of(set, id.size, probes).quantities;
   }
-  Contestant made{std::move(id), Input<Ensembles>::of(std::move(fields))};
+  const auto ensembles = Input<Ensembles>::of(std::move(fields));
+  Contestant made{std::move(id), ensembles};
   if (found.fitted) {
     const auto saved = std::make_shared<const SavedGenerator>(std::move(*found.fitted));
     made.generator.emplace(found.identity, [saved] { return *saved; });

@@ -5,41 +5,11 @@
 #include <cmath>
 
 #include "core/format.hpp"
-#include "sampling/design_sampler.hpp"
 
 namespace ensgen::study {
 namespace {
 
 using statistics::Moments;
-
-/// Solves at consecutive points of one set, which are tallied where they are made.
-struct ReferenceChunk {
-  static constexpr const char* kind = "reference";
-
-  std::size_t set;
-  sampling::Stretch points;
-  std::vector<QuantitySpec> quantities;
-
-  std::string key() const {
-    return formatted("reference/{}/{}/{}+{}{}", name_of(points.design), set, points.first,
-                     points.count, quantities.empty() ? "" : '/' + execution::digest(quantities));
-  }
-
-  Tally run(execution::Context& context, const Tick& tick) const {
-    const execution::Setup& setup = context.setup;
-    const Matrix<double> parameters = points.draw(setup.inputs);
-    const Probes probes(*setup.model, quantities);
-    Record resumed = tick.resumed("moments");
-    Tally tally = resumed.empty() ? Tally::empty(setup.model->outputs(), probes)
-                                  : execution::from_record<Tally>(std::move(resumed));
-    const Tick::Snapshot state = [&] { return execution::to_record(tally); };
-    for (std::size_t i = tally.moments.count(); i < points.count; ++i) {
-      tick(static_cast<double>(i) / static_cast<double>(points.count), "moments", state);
-      tally.add(as_row(solve_at(setup, parameters.row(i))), probes);
-    }
-    return tally;
-  }
-};
 
 constexpr std::size_t most_sets = 8;
 
@@ -121,6 +91,26 @@ std::function<Reference()> plan_chunks(const Options& options, execution::Execut
 }
 
 }  // namespace
+
+std::string ReferenceChunk::key() const {
+  return formatted("reference/{}/{}/{}+{}{}", name_of(points.design), set, points.first,
+                   points.count, quantities.empty() ? "" : '/' + execution::digest(quantities));
+}
+
+Tally ReferenceChunk::run(execution::Context& context, const Tick& tick) const {
+  const execution::Setup& setup = context.setup;
+  const Matrix<double> parameters = points.draw(setup.inputs);
+  const Probes probes(*setup.model, quantities);
+  Record resumed = tick.resumed("moments");
+  Tally tally = resumed.empty() ? Tally::empty(setup.model->outputs(), probes)
+                                : execution::from_record<Tally>(std::move(resumed));
+  const Tick::Snapshot state = [&] { return execution::to_record(tally); };
+  for (std::size_t i = tally.moments.count(); i < points.count; ++i) {
+    tick(static_cast<double>(i) / static_cast<double>(points.count), "moments", state);
+    tally.add(as_row(solve_at(setup, parameters.row(i))), probes);
+  }
+  return tally;
+}
 
 std::function<Reference()> plan_reference(const Options& options, execution::Executor& executor) {
   return executor.setup().model->is_costly() ? plan_each_solve(options, executor)

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "sampling/design_sampler.hpp"
 #include "study/ensembles.hpp"
 #include "study/options.hpp"
 
@@ -17,6 +18,18 @@ struct Reference {
   double mean_error = 0;
   double std_error = 0;
   execution::LeftOut left_out;
+};
+
+/// Solves at consecutive points of one set, which are tallied where they are made.
+struct ReferenceChunk {
+  static constexpr const char* kind = "reference";
+
+  std::size_t set;
+  sampling::Stretch points;
+  std::vector<QuantitySpec> quantities;
+
+  std::string key() const;
+  Tally run(execution::Context& context, const Tick& tick) const;
 };
 
 /// Adds its solves to the executor's next run, and returns what gathers it after that. It is

@@ -46,10 +46,13 @@ TEST_F(Migration, ACommandsRunKeepsItsSolvesAndFailures) {
   EXPECT_EQ(summary()["solves_reused"], 16);
 }
 
-TEST_F(Migration, AChangedCommandIsStillRefused) {
+TEST_F(Migration, AChangedCommandIsRefusedUntilItIsChangedBack) {
   restore("failures");
-  scratch.write("driver.sh", text("driver.sh") + "# changed\n");
+  const std::string script = text("driver.sh");
+  scratch.write("driver.sh", script + "# changed\n");
   expect_refusal(run(command("estimate")), "has changed");
+  scratch.write("driver.sh", script);
+  expect_success(run(command("estimate")));
 }
 
 TEST_F(Migration, AnotherCaseLeavesTheOldJournalAsItIs) {
@@ -69,8 +72,23 @@ TEST_F(Migration, AKilledStudyGoesOnFromEveryKindOfSolve) {
   expect_table("run/errors.csv", {"mean_error", "std_error"}, 1e-9);
 }
 
+TEST_F(Migration, AReferenceOnAGmshMeshIsKeptForThatMeshOnly) {
+  restore("reference");
+  const std::string mesh = text("square.msh");
+  scratch.write("square.msh", text("larger.msh"));
+  expect_refusal(run(command("study")), "another mesh");
+  scratch.write("square.msh", mesh);
+  expect_success(run(command("study")));
+  EXPECT_EQ(summary()["solves_reused"], 1024);
+  expect_table("run/errors.csv", {"mean_error", "w1_scalar"}, 1e-9);
+}
+
 TEST_F(Migration, SolveKeepsItsFinishedRows) {
   restore("rows");
+  expect_refusal(run(with({"solve", scratch / "case.toml", "--parameters", scratch / "p.csv",
+                           "--out", scratch / "u.csv"},
+                          {"problem.outputs=['g']"})),
+                 "another problem");
   scratch.write("mended", "");
   expect_success(run({"solve", scratch / "case.toml", "--parameters", scratch / "p.csv", "--out",
                       scratch / "u.csv"}));

@@ -110,6 +110,14 @@ TEST(SolveSet, ANoisySolverIsAskedAgainAtAPointThatRecurs) {
   EXPECT_THAT(set.rows(0, 3).solutions.values(), ::testing::ElementsAre(1, 2, 3));
 }
 
+TEST(SolveSet, AContinuousLawThatRoundsToFewValuesIsSolvedAtEachDraw) {
+  const auto model = testing::layers();
+  SerialExecutor executor(setup_of(model, sampling::uniform(1e15, 1e15 + 0.5)));
+  SolveSet(executor, "set", Seed(1), Design::random).plan(64);
+  executor.run();
+  EXPECT_EQ(model->solves, 64);
+}
+
 TEST(SolveSet, FailuresEndTheRunOrAreReplaced) {
   execution::Setup setup =
       setup_of(std::make_shared<testing::FunctionModel>(1, [](std::span<const double> p) {

@@ -90,9 +90,8 @@ build_targets() {
       return 1
     fi
   fi
-  if [[ $(ninja -C "$build" -n "$@") != *"no work to do"* ]]; then
-    ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" "$@"
-  fi
+  ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" "$@" |
+    sed -uE '/^ninja: (Entering|no work)|Re-checking globbed/d'
 }
 
 # prepare TARGET...: installs, builds, and puts ensgen and mpirun on PATH.
