@@ -45,7 +45,7 @@ bool Inputs::may_recur(std::span<const double> point) const {
     const auto below = [&](double side) {
       return laws_[j].probability(std::nextafter(point[j], side));
     };
-    if (below(INFINITY) - below(-INFINITY) < 1e-12) return false;
+    if (below(HUGE_VAL) - below(-HUGE_VAL) < 1e-12) return false;
   }
   return true;
 }
