@@ -93,8 +93,7 @@ class DiffusionResidual final : public Residual {
       parts(place(region, forcing), row) += weight;
 
     const Matrix<double> coordinates = algebra::orthonormalise_rows(std::move(parts)).coordinates;
-    System small{
-        .loads = algebra::copy_of(algebra::transposed(algebra::rows_of(coordinates, 0, forcings)))};
+    System small{.loads = transpose_of(algebra::rows_of(coordinates, 0, forcings))};
     for (std::size_t part = forcings; part < count; ++part) {
       for (int row = 0; const double weight : coordinates.row(part)) {
         small.lift.push_back(

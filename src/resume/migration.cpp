@@ -37,7 +37,7 @@ using execution::Solved;
 using sampling::Design;
 
 /// Today's task for each key of a solve.
-using Solves = std::map<std::string, Solve>;
+using TasksByKey = std::map<std::string, Solve>;
 
 [[noreturn]] void refuse(const Continuation& run, std::string_view what) {
   throw InputError(formatted("{} belongs to a run with {}; choose another --out", run.place, what));
@@ -89,16 +89,17 @@ execution::SolveSet set_named(const std::smatch& parts, execution::Executor& exe
   return {executor, parts[1], seed, design, parts[4].matched ? 8U : 1U, first_id};
 }
 
-Solves solves_in(const Continuation& run) {
+TasksByKey solves_in(const Continuation& run) {
   const std::regex solve_key(
       "((estimate|tune|dataset|sobol|latin-hypercube|folded|reference)(?:/([0-9]+))?"
       "(?:/(random|sobol|latin-hypercube))?)/([0-9]+)");
   std::map<std::string, execution::SolveSet> sets;
-  Solves solves;
+  TasksByKey solves;
   for (const std::string& key : run.journal.keys()) {
     std::smatch parts;
     if (!std::regex_match(key, parts, solve_key)) continue;
-    const auto& set = sets.try_emplace(parts[1], set_named(parts, run.executor)).first->second;
+    if (!sets.contains(parts[1])) sets.emplace(parts[1], set_named(parts, run.executor));
+    const execution::SolveSet& set = sets.at(parts[1]);
     const std::size_t row = std::stoul(parts[5]);
     set.draw(row + 1);
     solves.emplace(key, set.task(row));
@@ -118,7 +119,7 @@ study::Tally tally_in(Record flat) {
                                          : Matrix<double>()};
 }
 
-void require_same_solve(const Continuation& run, const Solves& solves) {
+void require_same_solve(const Continuation& run, const TasksByKey& solves) {
   std::vector<Solved> first;
   for (auto at = solves.begin(); at != solves.end() && first.size() < Repeat::enough_solves; ++at)
     first.push_back(read_solve(run, at->first));
@@ -161,7 +162,7 @@ void require_same_chunk(const Continuation& run) {
 
 /// The digest of a case with a Gmsh mesh stood for its files of samples too. Returns whether those
 /// are known to be the same, which only the results of a finished run can show.
-bool require_same_samples(const Continuation& run, const Solves& solves) {
+bool require_same_samples(const Continuation& run, const TasksByKey& solves) {
   const Record samples = subrecord(run.spec.data, "samples");
   if (const fs::path path = run.journal.path().parent_path() / results::file::results;
       exists(path)) {
@@ -224,7 +225,7 @@ std::map<std::string, Record> known_files(const Continuation& run, const std::st
   return {{KnownFiles::key, execution::to_record(KnownFiles{is_same ? now : ~now})}};
 }
 
-void rewrite(const Continuation& run, const Solves& solves,
+void rewrite(const Continuation& run, const TasksByKey& solves,
              const std::map<std::string, Record>& entries, bool keeps_chunks) {
   run.journal.upgrade(entries, [&](const std::string& key, Record& record) {
     if (const auto found = solves.find(key); found != solves.end()) {
@@ -241,7 +242,7 @@ void rewrite(const Continuation& run, const Solves& solves,
 void migrate_run(const Continuation& run, const Identity& now) {
   if (run.journal.format() != 1) return;
   const bool has_mesh_file = run.spec.data.contains("mesh/coordinates");
-  Solves solves;
+  TasksByKey solves;
   bool keeps_chunks = true;
   if (has_work(run.journal)) {
     Record old = stored_identity(run.journal);
@@ -263,8 +264,8 @@ void migrate_run(const Continuation& run, const Identity& now) {
 
 void migrate_rows(const Continuation& run, const std::vector<Solve>& rows, Seed model) {
   if (run.journal.format() != 1) return;
-  Solves own;  // whose key has this model's digest
-  Solves all;
+  TasksByKey own;  // whose key has this model's digest
+  TasksByKey all;
   std::set<std::size_t> ids;
   for (const std::string& key : run.journal.keys()) {
     if (key == "model" || key.starts_with("checkpoint/")) continue;
