@@ -9,7 +9,6 @@
 
 #include <boost/program_options.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 
@@ -197,9 +196,9 @@ const Command& find_command(const std::string& name) {
     names.emplace_back(command.name);
   }
   if (const std::string meant = closest(name, names); !meant.empty()) {
-    throw InputError(formatted("`{}` is not a command; did you mean `{}`?", name, meant));
+    throw input_error("`{}` is not a command; did you mean `{}`?", name, meant);
   }
-  throw InputError(formatted("`{}` is not a command; the commands are {}", name, listed(names)));
+  throw input_error("`{}` is not a command; the commands are {}", name, listed(names));
 }
 
 /// Notifying them fills `into`.
@@ -309,16 +308,15 @@ CommandLine parse_command_line(const std::vector<std::string>& words) {
   } catch (const po::unknown_option& error) {
     Invocation unused;
     const po::options_description known = options_of(command, unused);
-    std::vector<std::string> names;
-    for (const auto& option : known.options()) names.push_back("--" + option->long_name());
+    const auto names =
+        mapped(known.options(), [](const auto& option) { return "--" + option->long_name(); });
     const std::string given = error.get_option_name();
     const std::string meant = closest(given.substr(0, given.find('=')), names);
-    throw InputError(formatted(
+    throw input_error(
         "{}; {}", error.what(),
-        meant.empty() ? "the options are " + listed(names) : "did you mean " + meant + '?'));
+        meant.empty() ? "the options are " + listed(names) : "did you mean " + meant + '?');
   } catch (const po::error& error) {
-    throw InputError(
-        formatted("{}\nUsage: ensgen {} {}", error.what(), command.name, command.arguments));
+    throw input_error("{}\nUsage: ensgen {} {}", error.what(), command.name, command.arguments);
   }
 }
 

@@ -25,10 +25,10 @@ void refuse_separate_copies(const farm::World& world) {
   }
   const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
   if (tasks == nullptr || std::string_view(tasks) == "1") return;
-  throw InputError(formatted(
+  throw input_error(
       "srun started {} separate copies of one rank each, not one run; use `srun --mpi=pmix` or "
       "mpirun. If each copy has its own --out, start it with `env -u SLURM_STEP_NUM_TASKS`",
-      tasks));
+      tasks);
 }
 
 void advise_on_cores(const farm::World& world, const CommandLine& line) {
@@ -71,7 +71,7 @@ int run_farmed(const CommandLine& line) {
   }
   farm::Farm farm(world, make_work);
   return exit_status_of([&] {
-    if (!line.uses_mpi) throw InputError(formatted("use `ensgen {}` for that", line.command));
+    if (!line.uses_mpi) throw input_error("use `ensgen {}` for that", line.command);
     refuse_separate_copies(world);
     if (line.shares_work) advise_on_cores(world, line);
     Invocation invocation = line.invocation;

@@ -5,9 +5,7 @@
 namespace ensgen::algebra {
 
 Covariance::Covariance(Matrix<double> rows)
-    : count_(static_cast<double>(rows.rows())),
-      mean_(centre(rows)),
-      matrix_(gram(transposed(rows))) {
+    : count_(to_real(rows.rows())), mean_(centre(rows)), matrix_(gram(transposed(rows))) {
   for (double& value : matrix_.values()) value /= count_;
 }
 

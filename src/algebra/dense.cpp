@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 // Fortran takes every argument by reference, and sees each of our matrices as its transpose.

@@ -19,7 +19,7 @@ std::vector<double> mean_distances(const Matrix<double>& a, const Matrix<double>
     for (std::size_t j = 0; j < norms.size(); ++j) {
       means[i] += std::sqrt(std::abs(norm + norms[j] - 2 * products(i, j)));
     }
-    means[i] /= static_cast<double>(norms.size());
+    means[i] /= to_real(norms.size());
   }
   return means;
 }
@@ -34,7 +34,7 @@ void EnergyDistance::add(Matrix<double> block) {
     std::ranges::transform(block.row(i), centre_, block.row(i).begin(), std::minus());
   }
   const std::vector<double> own = mean_distances(block, block);
-  const double among = std::reduce(own.begin(), own.end()) / static_cast<double>(block.rows() - 1);
+  const double among = std::reduce(own.begin(), own.end()) / to_real(block.rows() - 1);
   const std::vector<double> across = mean_distances(points_, block);
   for (std::size_t i = 0; i < sums_.size(); ++i) sums_[i] += 2 * across[i] - among;
   ++blocks_;

@@ -54,7 +54,7 @@ std::vector<double> minimise(const Objective& objective, std::vector<double>& po
   std::deque<Secant> secants;
   Vector uphill = preconditioned(gradient, secants);
   for (double length = 1; values.size() <= steps && length > shortest;) {
-    tick(static_cast<double>(values.size() - 1) / static_cast<double>(steps));
+    tick(to_real(values.size() - 1) / to_real(steps));
     if (!std::isfinite(dot(uphill, uphill))) break;  // The gradient is zero or undefined.
     Vector next = plus(point, -length, uphill);
     Vector next_gradient(point.size());

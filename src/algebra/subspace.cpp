@@ -39,7 +39,7 @@ Matrix<double> homogeneous(const Matrix<double>& vectors) {
 
 double total_variance(Matrix<double> points) {
   centre(points);
-  return dot(points.values(), points.values()) / static_cast<double>(points.rows());
+  return dot(points.values(), points.values()) / to_real(points.rows());
 }
 
 Embedding span_of(Matrix<double> points) {
@@ -65,7 +65,7 @@ Embedding principal_components(Matrix<double> points, std::size_t most, double d
   const std::vector<double> mean = centre(points);
   auto [values, basis] = singular_rows(points);
   std::size_t rank = values.size();
-  for (double room = distance * distance * static_cast<double>(points.rows()); rank > 0; --rank) {
+  for (double room = distance * distance * to_real(points.rows()); rank > 0; --rank) {
     room -= values[rank - 1] * values[rank - 1];
     if ((room < 0 || rank <= least) && rank <= most && values[rank - 1] > noise * values[0]) break;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "algebra/dense.hpp"
 #include "core/matrix.hpp"

@@ -8,7 +8,6 @@
 #include "case/options.hpp"
 #include "case/registries.hpp"
 #include "case/toml_settings.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "store/files.hpp"
 
@@ -44,8 +43,8 @@ Case read_case(std::string_view text, const std::string& file,
 Case read_case_file(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   constexpr std::size_t most_bytes = 16'000'000;
   if (std::error_code absent; is_regular_file(path, absent) && file_size(path) > most_bytes) {
-    throw InputError(formatted("{} has {} bytes, but the limit for a case is {}", path.string(),
-                               file_size(path), most_bytes));
+    throw input_error("{} has {} bytes, but the limit for a case is {}", path.string(),
+                      file_size(path), most_bytes);
   }
   Case spec = read_case(store::read_text(path), path.string(), overrides);
   spec.input_files.push_back(path);

@@ -22,8 +22,7 @@ void refuse_blanks(const std::string& word, const Settings& table, const char* k
 
 /// A whole constant is written without a point, as Dakota writes its integers.
 std::vector<Variable> variables_of(const ProblemCase& problem, const Settings& root) {
-  std::vector<Variable> all;
-  for (const std::string& name : problem.inputs.names()) all.push_back({name});
+  auto all = mapped(problem.inputs.names(), [](const std::string& name) { return Variable{name}; });
   for (const auto& [name, place, value] : problem.constants) {
     Variable& variable = *all.insert(all.begin() + narrow<int>(place), {name});
     if (const auto* text = std::get_if<std::string>(&value)) {
@@ -108,7 +107,7 @@ ProblemCase read_command(Settings& root, CaseFiles& files) {
   }
   if (files.are_at_hand()) require_files(command, problem);
 
-  std::ranges::copy(command.placed_files(), back_inserter(files.inputs));
+  extend(files.inputs, command.placed_files());
   for (const std::string& word : command.words) {
     if (const std::optional<fs::path> file = command.file_named(word))
       files.inputs.push_back(*file);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "case/inputs.hpp"
 #include "core/format.hpp"
@@ -25,9 +26,8 @@ struct Known {
   Settings::Names names;
   std::map<std::string, std::string> by_tag;
 
-  Known(const char* kind, const mesh::Groups& groups) : what(kind), by_tag(groups.by_tag) {
-    for (const auto& [name, members] : groups.members) names.push_back(name);
-  }
+  Known(const char* kind, const mesh::Groups& groups)
+      : what(kind), names(mapped(std::views::keys(groups.members))), by_tag(groups.by_tag) {}
 
   /// The name that the user means, as it is or in another letter case, or by its tag.
   std::string find(const std::string& given, const Settings& table, std::string_view key) const {
@@ -102,8 +102,8 @@ class DiffusionReader {
     read_forcings();
     // A field's modes are held at each cell.
     const auto cells_a_node = domain_.dimension == 2 ? 2.0 : 6.0;
-    const double modes = field ? 8 * cells_a_node * static_cast<double>(field->terms) : 0;
-    result.solver_memory = static_cast<double>(result.outputs) * (500 * cells_a_node + modes);
+    const double modes = field ? 8 * cells_a_node * to_real(field->terms) : 0;
+    result.solver_memory = to_real(result.outputs) * (500 * cells_a_node + modes);
 
     result.inputs = read_inputs(*root_, parameters_, *files_);
     for (std::size_t j = 0; !field && j < of_coefficient; ++j) {
@@ -115,11 +115,9 @@ class DiffusionReader {
     result.make = [domain = domain_, field](std::size_t planned_solves) {
       const fem::SolverOptions options{.planned_solves = planned_solves};
       if (field) return fem::make_diffusion(domain.equation(), *field, options);
-      std::vector<fem::Piece> pieces;
-      pieces.reserve(domain.coefficients.size());
-      for (const auto& [name, number] : domain.coefficients) {
-        pieces.push_back({name.empty() ? "default" : name, number});
-      }
+      auto pieces = mapped(domain.coefficients, [](const Assignment& each) {
+        return fem::Piece{each.name.empty() ? "default" : each.name, each.number};
+      });
       return fem::make_diffusion(domain.equation(), std::move(pieces), options);
     };
     result.read_quantity = [self = *this](Settings& table) {
@@ -136,7 +134,7 @@ class DiffusionReader {
       try {
         return step();
       } catch (const InputError& error) {
-        throw InputError(formatted("cannot use the mesh {}: {}", path.string(), error.what()));
+        throw input_error("cannot use the mesh {}: {}", path.string(), error.what());
       }
     };
     mesh::ImportedMesh read =
@@ -234,12 +232,9 @@ class DiffusionReader {
         table.refuse(key, formatted("names `{}`, which is given twice", name));
       }
     }
-    std::vector<Assignment> entries;
-    entries.reserve(keys.size());
-    for (const auto& [name, key] : keys) {
-      entries.push_back({name, read_value(table, key, prefix + name, range)});
-    }
-    return entries;
+    return mapped(keys, [&](const auto& each) {
+      return Assignment{each.first, read_value(table, each.second, prefix + each.first, range)};
+    });
   }
 
   void read_forcings() {

@@ -1,16 +1,11 @@
-#include <algorithm>
 
 #include "case/options.hpp"
 
 namespace ensgen::cases {
 namespace {
 
-/// In ascending order, each once.
 std::vector<double> read_set(Settings& table, std::string_view key, RealRange range) {
-  std::vector<double> values = table.reals(key, std::vector<double>(), range);
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
-  return values;
+  return sorted_set(table.reals(key, std::vector<double>(), range));
 }
 
 }  // namespace

@@ -37,12 +37,11 @@ void read_samples(std::vector<Parameter>& parameters, CaseFiles& files) {
   std::vector<fs::path> paths;
   for (const auto& [name, users] : by_name) {
     const fs::path path = paths.emplace_back(files.path(users.front()->law.source));
-    std::vector<std::string> names;
-    std::ranges::transform(users, back_inserter(names), &Parameter::name);
+    const std::vector<std::string> names = mapped(users, &Parameter::name);
     const Record stored = files.content(formatted("samples/{}", paths.size() - 1), [&] {
       const std::string text = store::read_text(path);
       const store::TextTable table(text, path, names);
-      std::ranges::copy(table.notes(), back_inserter(files.notes));
+      extend(files.notes, table.notes());
       table.refuse_summaries();
       note_weights(table, path, files);
       Record read{{"rows", table.numbers()}};

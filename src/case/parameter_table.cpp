@@ -27,8 +27,8 @@ void refuse_surplus_parameters(const store::TextTable& table, const std::string&
         std::ranges::any_of(problem.constants, is_it, &Constant::name)) {
       continue;
     }
-    throw InputError(formatted("{} has the column {}, but the case's last parameter is {}", file,
-                               written, names.back()));
+    throw input_error("{} has the column {}, but the case's last parameter is {}", file, written,
+                      names.back());
   }
 }
 
@@ -46,8 +46,7 @@ void refuse_varied_constants(const store::TextTable& table, const std::string& f
             : all_are(table.texts(columns[0]), std::get<std::string>(value))) {
       continue;
     }
-    throw InputError(
-        formatted("{} has other values of `{}`, which the case holds constant", file, name));
+    throw input_error("{} has other values of `{}`, which the case holds constant", file, name);
   }
 }
 
@@ -61,13 +60,13 @@ Matrix<double> read_parameter_table(const std::filesystem::path& path, Case& spe
   const store::TextTable table(text, path, names);
   refuse_surplus_parameters(table, path, spec.problem);
   refuse_varied_constants(table, path, spec.problem.constants);
-  std::ranges::copy(table.notes(), back_inserter(spec.notes));
+  extend(spec.notes, table.notes());
   Matrix<double> values = table.numbers();
   for (std::size_t i = 0; i < values.rows(); ++i) {
     try {
       model.check(values.row(i));
     } catch (const InputError& error) {
-      throw InputError(formatted("{}:{}: {}", path.string(), table.lines()[i], error.what()));
+      throw input_error("{}:{}: {}", path.string(), table.lines()[i], error.what());
     }
   }
   return values;

@@ -22,7 +22,7 @@ std::filesystem::path CaseFiles::folder() {
 std::filesystem::path CaseFiles::path(const std::string& name) {
   std::filesystem::path full = folder() / name;
   if (std::error_code absent; are_at_hand() && is_regular_file(full, absent)) {
-    require_memory(3 * static_cast<double>(file_size(full)), "reading " + full.string());
+    require_memory(3 * to_real(file_size(full)), "reading " + full.string());
   }
   inputs.push_back(full);
   return full;

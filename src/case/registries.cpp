@@ -20,9 +20,8 @@ ProblemCase read_problem(Settings& root, CaseFiles& files) {
 #define PROBLEM(kind, reader) {kind, reader},
 #include "case/problems.def"
   };
-  const auto kinds = std::views::keys(readers);
-  return readers.at(
-      root.table("problem").choice("kind", "diffusion", {kinds.begin(), kinds.end()}))(root, files);
+  const auto kinds = mapped(std::views::keys(readers));
+  return readers.at(root.table("problem").choice("kind", "diffusion", kinds))(root, files);
 }
 
 Generators read_generators(Settings& tables, const Accuracy& accuracy) {

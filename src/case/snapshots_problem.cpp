@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "case/solver_problem.hpp"
 #include "core/format.hpp"
@@ -11,9 +10,9 @@ ProblemCase read_snapshots(Settings& root, CaseFiles& files) {
   Settings& problem = root.table("problem");
   ParameterList list = read_parameters(root, false);
   std::vector<Parameter>& parameters = list.uncertain;
-  store::SnapshotSource source{.file = files.path(problem.text("file", required))};
-  std::ranges::transform(parameters, back_inserter(source.parameters), &Parameter::name);
-  std::ranges::transform(list.constants, back_inserter(source.constants), &Constant::name);
+  store::SnapshotSource source{files.path(problem.text("file", required)),
+                               mapped(parameters, &Parameter::name),
+                               mapped(list.constants, &Constant::name)};
   if (problem.has("outputs")) source.outputs = read_outputs(problem, "u").all();
   if (problem.has("parameters_file")) {
     root.require("parameter");
@@ -23,7 +22,7 @@ ProblemCase read_snapshots(Settings& root, CaseFiles& files) {
   ProblemCase result;
   const Record table = files.content("snapshots", [&] {
     store::Snapshots read = store::read_snapshots(source);
-    std::ranges::copy(read.notes, back_inserter(files.notes));
+    extend(files.notes, read.notes);
     Record shared{{"parameters", read.parameters},
                   {"coordinates", read.places.coordinates},
                   {"names", packed(read.places.names)},

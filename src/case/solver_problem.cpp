@@ -29,8 +29,8 @@ QuantityReader output_reader(OutputNames names, std::size_t count) {
 /// The nodes a side, if these are the nodes of a built-in mesh.
 std::size_t side_of(const Matrix<double>& points) {
   if (points.columns() < 2) return 0;
-  const auto side = static_cast<std::size_t>(std::lround(
-      std::pow(static_cast<double>(points.rows()), 1 / static_cast<double>(points.columns()))));
+  const auto side = static_cast<std::size_t>(
+      std::lround(std::pow(to_real(points.rows()), 1 / to_real(points.columns()))));
   return side > 1 && mesh::unit_box(side - 1, points.columns()).coordinates == points ? side : 0;
 }
 

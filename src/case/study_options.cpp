@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 
 #include "case/options.hpp"
 
@@ -7,9 +6,8 @@ namespace ensgen::cases {
 namespace {
 
 template <class T>
-bool has_repeats(std::vector<T> values) {
-  std::ranges::sort(values);
-  return std::ranges::adjacent_find(values) != values.end();
+bool has_repeats(const std::vector<T>& values) {
+  return sorted_set(values).size() < values.size();
 }
 
 void read_contestants(Settings& table, const Generators& generators, study::Options& study) {
@@ -18,7 +16,7 @@ void read_contestants(Settings& table, const Generators& generators, study::Opti
   for (const auto& [name, spec] : generators) {
     if (spec.unconditional) allowed.push_back(name);
   }
-  std::ranges::copy(estimator_names(generators), std::back_inserter(allowed));
+  extend(allowed, estimator_names(generators));
   allowed.insert(allowed.end(), {name_of(sobol), name_of(latin_hypercube)});
   const Settings::Names chosen = table.choices("generators", {"beta-vae"}, allowed);
   if (has_repeats(chosen)) table.refuse("generators", "lists a generator twice");

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "case/toml_text.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 namespace ensgen::cases {
@@ -22,7 +21,7 @@ std::string place(const toml::source_region& source) {
 }
 
 std::optional<double> number_in(const toml::node& node) {
-  if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
+  if (const auto* integer = node.as_integer()) return to_real(integer->get());
   return node.value_exact<double>();
 }
 
@@ -45,9 +44,7 @@ class TomlSettings final : public Settings {
       for (const auto& [key, text] : child->resolved()) all[key_text(name) + '.' + key] = text;
     }
     for (const auto& [name, items] : lists_) {
-      std::vector<Resolved> tables;
-      for (const auto& item : items) tables.push_back(item->resolved());
-      if (!items.empty()) all[key_text(name)] = toml_text(tables);
+      if (!items.empty()) all[key_text(name)] = toml_text(mapped(items, &TomlSettings::resolved));
     }
     return all;
   }
@@ -207,7 +204,7 @@ class TomlSettings final : public Settings {
 
   [[noreturn]] void refuse_at(const toml::source_region& source, std::string_view key,
                               const std::string& why) const {
-    throw InputError(formatted("{}: `{}` {}", place(source), path(key), why));
+    throw input_error("{}: `{}` {}", place(source), path(key), why);
   }
 
   [[noreturn]] void refuse_value(std::string_view key, const toml::node& node,
@@ -271,9 +268,7 @@ class TomlSettings final : public Settings {
   List list(std::string_view key, const std::optional<List>& fallback, const Convert& convert) {
     return value(key, fallback, [&](const toml::node& node) {
       if (!node.is_array()) refuse_value(key, node, "a list in square brackets");
-      List items;
-      for (const toml::node& item : *node.as_array()) items.push_back(convert(item));
-      return items;
+      return mapped(*node.as_array(), convert);
     });
   }
 
@@ -292,13 +287,13 @@ toml::table parse(std::string_view text, const std::string& file) {
   for (std::size_t dots = 0; const char letter : text) {
     if (letter == '\n' || letter == ',') dots = 0;
     if (letter == '.' && ++dots > deepest) {
-      throw InputError(formatted("{}: a key is nested beyond the limit of {}", file, deepest));
+      throw input_error("{}: a key is nested beyond the limit of {}", file, deepest);
     }
   }
   try {
     return toml::parse(text, file);
   } catch (const toml::parse_error& error) {
-    throw InputError(formatted("{}: {}", place(error.source()), error.description()));
+    throw input_error("{}: {}", place(error.source()), error.description());
   }
 }
 

@@ -15,8 +15,6 @@ class TomlDocument {
   /// Each override is "key=value", and replaces or adds that key. Throws InputError for bad TOML.
   TomlDocument(std::string_view text, const std::string& file,
                const std::vector<std::string>& overrides);
-  TomlDocument(const TomlDocument&) = delete;
-  TomlDocument& operator=(const TomlDocument&) = delete;
   ~TomlDocument();
 
   Settings& root();

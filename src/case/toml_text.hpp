@@ -10,6 +10,7 @@
 
 #include "case/toml_library.hpp"
 #include "core/format.hpp"
+#include "core/ranges.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
 
@@ -46,10 +47,7 @@ inline std::string toml_text(const Resolved& table) {
 
 template <class T>
 std::string toml_text(const std::vector<T>& values) {
-  std::vector<std::string> texts;
-  texts.reserve(values.size());
-  for (const T& value : values) texts.push_back(toml_text(value));
-  return '[' + listed(texts) + ']';
+  return '[' + listed(mapped(values, [](const T& value) { return toml_text(value); })) + ']';
 }
 
 /// In quotes, unless TOML takes it bare.

@@ -9,10 +9,9 @@ namespace {
 tuning::Range read_range(Settings& table, const Hyperparameter& own) {
   tuning::Range range{own.min, own.max, own.logarithmic, own.integer};
   for (const auto& [key, end] : {std::pair{"min", &range.min}, {"max", &range.max}}) {
-    *end = range.integer
-               ? static_cast<double>(table.count(key, static_cast<std::size_t>(*end),
-                                                 {1, static_cast<std::size_t>(own.allowed.max)}))
-               : table.real(key, *end, own.allowed);
+    *end = range.integer ? to_real(table.count(key, static_cast<std::size_t>(*end),
+                                               {1, static_cast<std::size_t>(own.allowed.max)}))
+                         : table.real(key, *end, own.allowed);
   }
   range.logarithmic =
       table.choice("scale", range.logarithmic ? "log" : "linear", {"linear", "log"}) == "log";

@@ -33,11 +33,11 @@ void require_one_model(const external::Servers& servers, const external::ServedM
       const auto [verdict, output] =
           own.empty() ? Repeatability::Finding{} : each->second.add(standard, own);
       if (verdict == Repeatability::Verdict::changed) {
-        throw InputError(
-            formatted("`problem.url`: {} and {} serve different models: for the same inputs, "
-                      "output {} is {} and {}",
-                      servers.urls[reference], servers.urls[each->first], output + 1,
-                      standard[output], own[output]));
+        throw input_error(
+            "`problem.url`: {} and {} serve different models: for the same inputs, "
+            "output {} is {} and {}",
+            servers.urls[reference], servers.urls[each->first], output + 1, standard[output],
+            own[output]);
       }
       each = verdict == Repeatability::Verdict::same ? open.erase(each) : std::next(each);
     }
@@ -73,7 +73,7 @@ ProblemCase read_umbridge(Settings& root, CaseFiles& files) {
       result.inputs.at({1, result.inputs.size(), std::vector(result.inputs.size(), 0.5)}).values(),
       result.constants);
   if (const double taken = std::reduce(sizes.begin(), sizes.end());
-      taken != static_cast<double>(medians.size())) {
+      taken != to_real(medians.size())) {
     root.refuse("parameter",
                 formatted("has {} entries, but the model takes {} numbers", medians.size(), taken));
   }

@@ -59,7 +59,7 @@ Trial trial_of(const Case& spec, Model& model, const Invocation& invocation) {
   do {
     trial.note(own->solve(points.row(++count)));
   } while (count + 1 < points.rows() && clock.seconds() < 0.1);
-  trial.seconds = clock.seconds() / static_cast<double>(count);
+  trial.seconds = clock.seconds() / to_real(count);
   return trial;
 }
 
@@ -95,7 +95,7 @@ void check(const Invocation& invocation, farm::Farm& farm) {
     const bool at_most = purpose == Purpose::estimate && spec.estimate.tolerance;
     table += formatted(
         line, name_of(purpose), formatted("{}{}", at_most ? "up to " : "", needs.solves),
-        execution::duration_text(static_cast<double>(needs.solves) * trial->seconds +
+        execution::duration_text(to_real(needs.solves) * trial->seconds +
                                  forecast_seconds(spec, purpose, setup)),
         bytes_text(needs.master_memory), bytes_text(needs.rank_memory), bytes_text(needs.disk));
   }

@@ -4,7 +4,6 @@
 #include <iostream>
 
 #include "commands/commands.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
@@ -43,8 +42,8 @@ void generate(const Invocation& invocation, farm::Farm& /*farm*/) {
   store::require_not_an_input(invocation.out, spec.input_files);
   const auto models = run.choose(invocation.generator, invocation.size, invocation.dataset);
   if (models.size() > 1) {
-    throw InputError(formatted("{} holds {}; choose one with --generator",
-                               invocation.subject.string(), listed(run.file().members("models"))));
+    throw input_error("{} holds {}; choose one with --generator", invocation.subject.string(),
+                      listed(run.file().members("models")));
   }
   const training::GeneratorId& model = models.front();
   const execution::Setup setup = spec.setup(0);

@@ -13,7 +13,7 @@ namespace {
 using cases::Case;
 
 void need(bool holds, const std::string& subject, std::string_view what) {
-  if (!holds) throw InputError(formatted("{} needs {}", subject, what));
+  if (!holds) throw input_error("{} needs {}", subject, what);
 }
 
 constexpr std::string_view an_equation = "the equation, which only the kind \"diffusion\" shows";
@@ -37,8 +37,8 @@ void check_generator(const std::string& name, const execution::Setup& setup) {
 void check_snapshots(const Case& spec, Purpose purpose) {
   const auto check_rows = [&](const char* key, std::size_t wanted) {
     if (wanted <= spec.problem.rows) return;
-    throw InputError(formatted("`{}` asks for {} samples, but the snapshots have {}", key, wanted,
-                               spec.problem.rows));
+    throw input_error("`{}` asks for {} samples, but the snapshots have {}", key, wanted,
+                      spec.problem.rows);
   };
   if (purpose == Purpose::tune) check_rows("tune.size", spec.tune.size);
   if (purpose == Purpose::study) {
@@ -64,7 +64,7 @@ void check_quantities(const char* table, const std::vector<estimate::NamedQuanti
     try {
       model.quantity(quantity.spec);
     } catch (const InputError& error) {
-      throw InputError(formatted("`{}.quantities.{}`: {}", table, quantity.name, error.what()));
+      throw input_error("`{}.quantities.{}`: {}", table, quantity.name, error.what());
     }
   }
 }
@@ -83,7 +83,7 @@ std::vector<std::string> generators_for(const Case& spec, Purpose purpose) {
   std::vector names{purpose == Purpose::tune ? spec.tune.generator : spec.estimate.generator};
   if (purpose == Purpose::study) {
     names = spec.study.generators;
-    names.insert(names.end(), spec.study.estimators.begin(), spec.study.estimators.end());
+    extend(names, spec.study.estimators);
   }
   std::erase_if(names, [&](const std::string& name) { return !spec.generators.contains(name); });
   return names;

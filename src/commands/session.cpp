@@ -1,7 +1,5 @@
 #include "commands/session.hpp"
 
-#include <algorithm>
-
 #include "commands/commands.hpp"
 #include "fem/session.hpp"
 #include "resume/failures.hpp"
@@ -59,7 +57,7 @@ void Session::watch_solver(bool can_leave_out) {
 
 std::vector<std::string> Session::finish() {
   std::vector<std::string> notes = spec_->notes;
-  if (model_check_) std::ranges::copy(model_check_->finish(), back_inserter(notes));
+  if (model_check_) extend(notes, model_check_->finish());
   executor_.end_progress();
   return notes;
 }

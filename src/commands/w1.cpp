@@ -5,7 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/tick.hpp"
 #include "results/layout.hpp"
@@ -44,8 +43,8 @@ void write_fields(const std::filesystem::path& path, const transport::Solver& so
   Matrix<double> centres(rows * columns, 2);
   for (std::size_t j = 0; j < rows; ++j) {
     for (std::size_t i = 0; i < columns; ++i) {
-      centres(j * columns + i, 0) = (static_cast<double>(i) + 0.5) / static_cast<double>(columns);
-      centres(j * columns + i, 1) = (static_cast<double>(j) + 0.5) / static_cast<double>(rows);
+      centres(j * columns + i, 0) = (to_real(i) + 0.5) / to_real(columns);
+      centres(j * columns + i, 1) = (to_real(j) + 0.5) / to_real(rows);
     }
   }
   store::Table table = store::Places{centres}.columns();

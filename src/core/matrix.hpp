@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/ranges.hpp"
+
 namespace ensgen {
 
 /// A dense row-major array. An ensemble has a row for each sample.
@@ -51,7 +53,7 @@ class Matrix {
 
   void append_rows(const Matrix& more) {
     if (more.columns_ != columns_) throw std::length_error("rows of another length");
-    values_.insert(values_.end(), more.values_.begin(), more.values_.end());
+    extend(values_, more.values_);
     rows_ += more.rows_;
   }
 
@@ -71,7 +73,7 @@ inline Matrix<double> as_row(std::span<const double> values) {
 inline std::vector<double> centre(Matrix<double>& points) {
   std::vector<double> mean(points.columns());
   for (std::size_t i = 0; i < points.rows(); ++i) {
-    const double weight = 1 / static_cast<double>(i + 1);
+    const double weight = 1 / to_real(i + 1);
     for (std::size_t j = 0; j < mean.size(); ++j) mean[j] += weight * (points(i, j) - mean[j]);
   }
   for (std::size_t i = 0; i < points.rows(); ++i) {

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/ranges.hpp"
 
 namespace ensgen {
 namespace {
@@ -18,8 +18,8 @@ namespace {
 double memory_at_hand() {
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
-  double least = std::min(static_cast<double>(limit.rlim_cur),
-                          static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
+  double least =
+      std::min(to_real(limit.rlim_cur), to_real(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     if (!line.starts_with("0::")) continue;
@@ -36,8 +36,8 @@ double memory_at_hand() {
 
 void require_memory(double bytes, const std::string& what) {
   if (const double at_hand = memory_at_hand(); bytes > at_hand) {
-    throw InputError(formatted("{} needs about {} of memory, but there is only {}", what,
-                               bytes_text(bytes), bytes_text(at_hand)));
+    throw input_error("{} needs about {} of memory, but there is only {}", what, bytes_text(bytes),
+                      bytes_text(at_hand));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include "core/matrix.hpp"
 
@@ -58,10 +59,8 @@ std::string closest(std::string_view name, const std::vector<std::string>& candi
 }
 
 std::vector<std::string> numbered(std::string_view stem, std::size_t count) {
-  std::vector<std::string> names;
-  names.reserve(count);
-  for (std::size_t i = 1; i <= count; ++i) names.push_back(std::string(stem) + std::to_string(i));
-  return names;
+  return mapped(counting<std::size_t>(count, 1),
+                [&](std::size_t i) { return std::string(stem) + std::to_string(i); });
 }
 
 std::vector<std::string> abridged(std::span<const std::string> names) {
@@ -85,15 +84,9 @@ std::string packed(const std::vector<std::string>& names) {
 }
 
 std::vector<std::string> unpacked(std::string_view text) {
-  std::vector<std::string> names(1);
-  for (const char letter : text) {
-    if (letter == '\x1f') {
-      names.emplace_back();
-    } else {
-      names.back() += letter;
-    }
-  }
-  names.pop_back();
+  auto names = mapped(std::views::split(text, '\x1f'),
+                      [](auto name) { return std::string(name.begin(), name.end()); });
+  if (!names.empty()) names.pop_back();
   return names;
 }
 

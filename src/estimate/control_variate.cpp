@@ -61,11 +61,11 @@ bool ControlVariate::extrapolates() const {
 
 std::string ControlVariate::fit_key(std::size_t fold) const {
   const Options& options = folds_->options();
-  const bool is_usual = options.generated_design == sampling::Design::sobol;
+
   return formatted("{}/model/{}/{:016x}/{}/{}/{}{}", folds_->set().name(), generator_,
                    is_none() ? 0 : folds_->executor().setup().generators.at(generator_).digest,
                    options.keep, folds_->coordinates().rows(), fold,
-                   is_usual ? "" : '/' + name_of(options.generated_design));
+                   key_suffix(options.generated_design));
 }
 
 std::string ControlVariate::identity() const {
@@ -83,13 +83,12 @@ FoldGenerator ControlVariate::of_fold(std::size_t fold) const {
 }
 
 training::SavedGenerator ControlVariate::saved() const {
-  training::SavedGenerator all{
+  return {
       .name = generator_,
+      .fits = mapped(counting(folds_->count()), [this](std::size_t fold) { return fitted(fold); }),
       .basis = folds_->basis(),
       .held_out_predictions = leading_columns(predictions_, folds_->basis().rank()),
       .held_out_errors = errors_};
-  for (std::size_t fold = 0; fold < folds_->count(); ++fold) all.fits.push_back(fitted(fold));
-  return all;
 }
 
 Seed ControlVariate::generated_seed(std::size_t fold) const {
@@ -112,7 +111,7 @@ void ControlVariate::fit_and_predict() {
     };
     const auto fits =
         executor.add_one({.stage = execution::training_stage,
-                          .seconds = 1e-8 * std::pow(static_cast<double>(training), 3),
+                          .seconds = 1e-8 * std::pow(to_real(training), 3),
                           .on_gpu = executor.setup().generators.at(generator_).trains_on_gpu},
                          FitFold{folds_->space(),
                                  generator_,
@@ -121,9 +120,7 @@ void ControlVariate::fit_and_predict() {
                                  folds_->set().seed().child("fit").child(fold).bits(),
                                  fit_key(fold)});
     held_out.push_back(executor.add_one(
-        {.stage = "checks",
-         .seconds = 1e-5 * static_cast<double>(parameters.rows()),
-         .after = fits.step()},
+        {.stage = "checks", .seconds = 1e-5 * to_real(parameters.rows()), .after = fits.step()},
         Predict{of_fold(fold), {formatted("held-out/{}", parameters.rows()), inside}}));
   }
   executor.run();
@@ -167,7 +164,7 @@ double ControlVariate::held_out_error() const {
   predicted.resize_rows(truth.rows());
   const Matrix<double> errors = minus(std::move(predicted), truth);
   return std::sqrt(algebra::dot(errors.values(), errors.values()) /
-                   static_cast<double>(truth.rows() * folds_->model().outputs()));
+                   to_real(truth.rows() * folds_->model().outputs()));
 }
 
 void ControlVariate::generate(std::size_t each) {
@@ -183,7 +180,7 @@ void ControlVariate::generate(std::size_t each) {
     };
     parts.push_back(folds_->executor().add({.stage = "generated",
                                             .count = folds_->count(),
-                                            .seconds = sample_seconds_ * static_cast<double>(count),
+                                            .seconds = sample_seconds_ * to_real(count),
                                             .units = [count](std::size_t) { return count; }},
                                            task));
   }
@@ -211,12 +208,11 @@ Matrix<double> ControlVariate::samples(std::size_t each) const {
     };
     return Predict{of_fold(fold), {formatted("generated/{}", each), points}};
   };
-  const auto by_fold =
-      folds_->executor().map({.stage = "ranked",
-                              .count = folds_->count(),
-                              .seconds = sample_seconds_ * static_cast<double>(each),
-                              .units = [each](std::size_t) { return each; }},
-                             task);
+  const auto by_fold = folds_->executor().map({.stage = "ranked",
+                                               .count = folds_->count(),
+                                               .seconds = sample_seconds_ * to_real(each),
+                                               .units = [each](std::size_t) { return each; }},
+                                              task);
   for (std::size_t fold = 0; fold < by_fold.size(); ++fold) all.append_rows(by_fold[fold]);
   return all;
 }

@@ -54,7 +54,7 @@ Estimate conclude(const Choice& choice, Limit limit) {
                  .limit = limit,
                  .set = folds.set(),
                  .solves = folds.solves(),
-                 .left_out = folds.set().left_out(folds.solves()),
+                 .left_out = choice.left_out,
                  .generated = variate.generated_each() * folds.count(),
                  .identity = variate.identity(),
                  .generator = variate.generator(),
@@ -70,7 +70,7 @@ Estimate conclude(const Choice& choice, Limit limit) {
     withhold_intervals(
         found, formatted("All {} solves gave the same values, so there are no intervals: an "
                          "event with a probability of {:.2g} could have been missed.",
-                         found.solves, 3 / static_cast<double>(found.solves)));
+                         found.solves, 3 / to_real(found.solves)));
   }
   return found;
 }

@@ -1,6 +1,7 @@
 #include "estimate/examples.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace ensgen::estimate {
 
@@ -19,11 +20,9 @@ Examples examples_of(const ControlVariate& variate) {
     found.predicted = basis.lift(leading_columns(first_of(variate.predictions()), basis.rank()));
 
   const std::vector<NamedQuantity>& quantities = folds.options().quantities;
-  std::ranges::transform(quantities, back_inserter(found.scalars), &NamedQuantity::name);
-  if (quantities.empty()) {
-    found.scalars = folds.model().names().all();
-    found.scalars.resize(std::min(found.scalars.size(), most_outputs));
-  }
+  found.scalars = quantities.empty()
+                      ? mapped(folds.model().names().all() | std::views::take(most_outputs))
+                      : mapped(quantities, &NamedQuantity::name);
   const std::size_t count = found.scalars.size();
   if (count == 0) return found;
 

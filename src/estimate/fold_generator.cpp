@@ -59,7 +59,7 @@ Dataset least_sensitive(const Dataset& data, double share, ConditionalGenerator&
   std::ranges::replace_if(found, [](double value) { return std::isnan(value); }, 0.0);
   std::vector<double> sorted = found;
   std::ranges::sort(sorted);
-  const auto kept = static_cast<std::size_t>(std::ceil(share * static_cast<double>(sorted.size())));
+  const auto kept = static_cast<std::size_t>(std::ceil(share * to_real(sorted.size())));
   return part([&](std::size_t i) { return found[i] <= sorted[kept - 1]; });
 }
 
@@ -98,8 +98,8 @@ training::Fitted FitFold::run(Context& context, const Tick& tick) const {
   training::Fitted fitted = training::fit(*made, learnt, Seed(seed), tick);
 
   const std::size_t rank = space->basis.rank();
-  const auto drawing = static_cast<double>(setup.inputs.size());
-  const auto summing = static_cast<double>(rank * rank);
+  const auto drawing = to_real(setup.inputs.size());
+  const auto summing = to_real(rank * rank);
   fitted.sample_seconds = made->sample_seconds(1, rank) + 3e-8 * drawing + 8e-11 * summing;
   cache.keep(key(), std::move(made));
   return fitted;
@@ -108,7 +108,7 @@ training::Fitted FitFold::run(Context& context, const Tick& tick) const {
 Matrix<double> Predict::run(Context& context, const Tick& tick) const {
   Matrix<double> samples(parameters->rows(), generator.width());
   for (std::size_t first = 0; first < samples.rows(); first += prediction_block) {
-    tick(static_cast<double>(first) / static_cast<double>(samples.rows()));
+    tick(to_real(first) / to_real(samples.rows()));
     const Matrix<double> block = copy_of(
         algebra::rows_of(*parameters, first, std::min(prediction_block, samples.rows() - first)));
     std::ranges::copy(generator.samples(context, block).values(), samples.row(first).begin());
@@ -119,7 +119,7 @@ Matrix<double> Predict::run(Context& context, const Tick& tick) const {
 algebra::Covariance SampleCovariance::run(Context& context, const Tick& tick) const {
   algebra::Covariance total;
   for (std::size_t done = 0; done < points.count; done += prediction_block) {
-    tick(static_cast<double>(done) / static_cast<double>(points.count));
+    tick(to_real(done) / to_real(points.count));
     const sampling::Stretch block{points.design, points.seed, points.first + done,
                                   std::min(prediction_block, points.count - done)};
     total.merge(algebra::Covariance(generator.samples(context, block.draw(context.setup.inputs))));

@@ -19,10 +19,7 @@ struct NamedQuantity {
 };
 
 inline std::vector<QuantitySpec> specs_of(const std::vector<NamedQuantity>& quantities) {
-  std::vector<QuantitySpec> specs;
-  specs.reserve(quantities.size());
-  for (const NamedQuantity& each : quantities) specs.push_back(each.spec);
-  return specs;
+  return mapped(quantities, &NamedQuantity::spec);
 }
 
 struct Options {

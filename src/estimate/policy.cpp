@@ -19,9 +19,9 @@ std::size_t most_generated_each(const ControlVariate& variate, bool for_toleranc
   const Folds& folds = variate.folds();
   if (const auto& given = folds.options().generated)
     return (*given + folds.count() - 1) / folds.count();
-  const double solving = static_cast<double>(folds.solves()) * folds.model().solve_seconds();
+  const double solving = to_real(folds.solves()) * folds.model().solve_seconds();
   const double seconds = std::max(least_generating_seconds, solving) * (for_tolerance ? 100 : 1);
-  const double each = seconds / variate.sample_seconds() / static_cast<double>(folds.count());
+  const double each = seconds / variate.sample_seconds() / to_real(folds.count());
   return std::max(fewest_generated_each, std::bit_floor(static_cast<std::size_t>(each)));
 }
 
@@ -29,8 +29,8 @@ std::size_t most_generated_each(const ControlVariate& variate, bool for_toleranc
 Candidate judge(const ControlVariate& variate, double plain_halfwidth) {
   const Folds& folds = variate.folds();
   const std::size_t generated = most_generated_each(variate, false) * folds.count();
-  const double from_generated = plain_halfwidth * std::sqrt(static_cast<double>(folds.solves()) /
-                                                            static_cast<double>(generated));
+  const double from_generated =
+      plain_halfwidth * std::sqrt(to_real(folds.solves()) / to_real(generated));
   return {variate.generator(), variate.held_out_error(),
           std::hypot(variate.halfwidth_from_solves(), from_generated)};
 }
@@ -66,11 +66,12 @@ Choice choose_generator(const Folds& folds) {
     moments.add_rows(folds.scaling().apply(folds.data().solutions));
   }
   Choice choice{.chosen = ControlVariate::fit(folds, no_generator),
-                .spread = statistics::rms(moments.standard_deviation())};
+                .spread = statistics::rms(moments.standard_deviation()),
+                .left_out = folds.set().left_out(folds.solves())};
   const double plain_halfwidth = choice.chosen.halfwidth_from_solves();
   choice.candidates.push_back({no_generator, choice.spread, plain_halfwidth});
   // A generator would be averaged over the inputs that cannot be solved too.
-  if (!folds.set().left_out(folds.solves()).empty()) return choice;
+  if (!choice.left_out.empty()) return choice;
 
   // Where only fluxes vary, the outputs cannot tell generators apart, but the equation is exact.
   const bool only_quantities =
@@ -122,8 +123,8 @@ double forecast_seconds(const Options& options, const execution::Setup& setup) {
   if (names.empty()) return 0;
   const std::size_t learnt = std::min(options.solves, options.training);
   const std::size_t outputs = setup.model->outputs();
-  double seconds = 1e-9 * static_cast<double>(learnt * learnt * outputs);  // for the basis
-  double generating = least_generating_seconds / 3;                        // typically
+  double seconds = 1e-9 * to_real(learnt * learnt * outputs);  // for the basis
+  double generating = least_generating_seconds / 3;            // typically
   for (const std::string& name : names) {
     const GeneratorSpec& spec = setup.generators.at(name);
     const auto unfitted = spec.conditional(training::conditions_of(setup));

@@ -25,6 +25,7 @@ struct Choice {
   std::vector<Candidate> candidates;
   /// Of the solves: the RMS of their standard deviations, on the folds' common scale.
   double spread = 0;
+  execution::LeftOut left_out;
 };
 
 /// The generators to try, in order. For "auto", the last is the most general.

@@ -34,7 +34,7 @@ struct PickFreeze {
     std::vector products(parameters, Matrix<double>(generator.width(), generator.width()));
     std::vector squares = products;
     for (std::size_t done = 0; done < points.count; done += prediction_block) {
-      tick(static_cast<double>(done) / static_cast<double>(points.count));
+      tick(to_real(done) / to_real(points.count));
       const Matrix<double> unit =
           unit_points(points.design, Seed(points.seed), 2 * inputs.size(), done,
                       std::min(prediction_block, points.count - done));
@@ -79,10 +79,10 @@ struct PickFreeze {
                         const std::vector<double>& variances) const {
     Matrix<double> indices(sums.size(), variances.size());
     for (std::size_t k = 0; k < sums.size(); ++k) {
-      std::ranges::transform(
-          at_outputs(sums[k]), variances, indices.row(k).begin(), [&](double sum, double variance) {
-            return variance > 0 ? sum / static_cast<double>(divisor) / variance : 0;
-          });
+      std::ranges::transform(at_outputs(sums[k]), variances, indices.row(k).begin(),
+                             [&](double sum, double variance) {
+                               return variance > 0 ? sum / to_real(divisor) / variance : 0;
+                             });
     }
     return indices;
   }
@@ -115,8 +115,7 @@ Sensitivity sobol_indices(const ControlVariate& variate) {
   const std::size_t parameters = folds.data().parameters.columns();
   const std::size_t groups = (parameters + in_a_task - 1) / in_a_task;
   // By an operation count, they may take about four seconds of one core.
-  const double seconds_a_point =
-      variate.sample_seconds() * static_cast<double>(parameters + 2 * groups);
+  const double seconds_a_point = variate.sample_seconds() * to_real(parameters + 2 * groups);
   const std::size_t count =
       std::bit_floor(static_cast<std::size_t>(std::clamp(0.5 / seconds_a_point, 1024.0, 16384.0)));
   const auto task = [&](std::size_t i) {
@@ -127,11 +126,11 @@ Sensitivity sobol_indices(const ControlVariate& variate) {
                       first,
                       std::min(in_a_task, parameters - first)};
   };
-  const auto answers = folds.executor().map(
-      {.stage = "sensitivity",
-       .count = folds.count() * groups,
-       .seconds = seconds_a_point * static_cast<double>(count) / static_cast<double>(groups)},
-      task);
+  const auto answers =
+      folds.executor().map({.stage = "sensitivity",
+                            .count = folds.count() * groups,
+                            .seconds = seconds_a_point * to_real(count) / to_real(groups)},
+                           task);
 
   Sensitivity found{.held_out_error = relative_errors(variate)};
   const statistics::Replicates replicates(folds.count(), folds.options().confidence);

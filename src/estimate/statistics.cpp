@@ -59,7 +59,7 @@ struct BlockStatistics {
     Matrix<double> generated;
     for (std::size_t j = 0; j < size(); ++j) {
       if (j % at_once == 0) {
-        tick(static_cast<double>(j) / static_cast<double>(size()));
+        tick(to_real(j) / to_real(size()));
         generated = outputs->decoded(summary->samples, j, std::min(at_once, size() - j));
       }
       tails.observe({outputs->solved.row(j), predicted.row(j)}, generated.row(j % at_once));
@@ -140,7 +140,7 @@ statistics::Interval Statistics::deviation_at(std::size_t output) const {
 void Statistics::append(const Statistics& more) {
   for (const auto column : {&Statistics::mean, &Statistics::mean_halfwidth, &Statistics::deviation,
                             &Statistics::deviation_halfwidth}) {
-    std::ranges::copy(more.*column, back_inserter(this->*column));
+    extend(this->*column, more.*column);
   }
   for (const auto tails : {&Statistics::quantiles, &Statistics::exceedances}) {
     (this->*tails).resize((more.*tails).size());
@@ -188,12 +188,11 @@ std::pair<Statistics, std::vector<Statistics>> statistics_of(const ControlVariat
   };
   const std::size_t width = variate.predictions().columns();
   const std::size_t operations = (width + 100) * folds.count() * (width + ranked_each);
-  const auto answers =
-      folds.executor().map({.stage = "statistics",
-                            .count = blocks + options.quantities.size(),
-                            .seconds = 5e-11 * static_cast<double>(block * operations),
-                            .units = size_of},
-                           task);
+  const auto answers = folds.executor().map({.stage = "statistics",
+                                             .count = blocks + options.quantities.size(),
+                                             .seconds = 5e-11 * to_real(block * operations),
+                                             .units = size_of},
+                                            task);
 
   std::pair<Statistics, std::vector<Statistics>> all;
   for (std::size_t i = 0; i < blocks; ++i) all.first.append(answers[i]);

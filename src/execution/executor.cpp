@@ -37,10 +37,8 @@ void Executor::run() {
   const SharedInputs needed = std::exchange(needed_, {});
   try {
     if (!std::ranges::includes(shared_, std::views::keys(needed))) {
-      std::vector<SharedValue> values;
-      values.reserve(needed.size());
-      for (const auto& [name, make] : needed) values.push_back({name, make()});
-      share(std::move(values));
+      share(mapped(needed,
+                   [](const auto& input) { return SharedValue{input.first, input.second()}; }));
       shared_ = {std::views::keys(needed).begin(), std::views::keys(needed).end()};
     }
     execute(steps);

@@ -28,8 +28,6 @@ class FarmExecutor final : public Executor {
   /// and to any status file.
   FarmExecutor(Setup setup, farm::Farm& farm, store::Journal& journal,
                std::filesystem::path status = {});
-  FarmExecutor(const FarmExecutor&) = delete;
-  FarmExecutor& operator=(const FarmExecutor&) = delete;
   /// Writes the last status, so keep the executor until the outputs are written.
   ~FarmExecutor() override;
 

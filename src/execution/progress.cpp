@@ -58,11 +58,9 @@ void ProgressLine::finish(const std::vector<Stage>& stages) {
 }
 
 void ProgressLine::show(const std::vector<Stage>& stages, const std::string& ending) {
-  std::vector<std::string> parts;
-  parts.reserve(stages.size());
-  for (const Stage& stage : stages) {
-    parts.push_back(formatted("{} {}/{}", stage.name, stage.reused + stage.computed, stage.total));
-  }
+  const auto parts = mapped(stages, [](const Stage& stage) {
+    return formatted("{} {}/{}", stage.name, stage.reused + stage.computed, stage.total);
+  });
   const std::string line = listed(parts) + "; " + ending;
   // On a terminal, wrapping is off while the line is written, so that `\r` finds its start.
   *out_ << (terminal_ ? "\r\033[K\033[?7l" + line + "\033[?7h" : line + '\n') << std::flush;

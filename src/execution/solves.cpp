@@ -4,7 +4,6 @@
 #include <bit>
 #include <stdexcept>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "sampling/design_sampler.hpp"
@@ -15,11 +14,9 @@ namespace {
 std::string described(const Setup& setup, std::span<const double> parameters) {
   constexpr std::size_t most_shown = 16;
   const std::vector<std::string>& names = setup.inputs.names();
-  std::vector<std::string> values;
-  values.reserve(most_shown + 1);
-  for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i) {
-    values.push_back(formatted("{} = {:.6g}", names[i], parameters[i]));
-  }
+  auto values = mapped(counting(std::min(names.size(), most_shown)), [&](std::size_t i) {
+    return formatted("{} = {:.6g}", names[i], parameters[i]);
+  });
   if (names.size() > most_shown) values.emplace_back("...");
   return listed(values);
 }

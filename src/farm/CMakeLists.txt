@@ -1,1 +1,1 @@
-ensgen_library(farm PUBLIC ensgen::core MPI::MPI_CXX PRIVATE Threads::Threads Boost::thread)
+ensgen_library(farm PUBLIC ensgen::core Boost::headers MPI::MPI_CXX PRIVATE Threads::Threads Boost::thread)

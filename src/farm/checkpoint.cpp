@@ -14,8 +14,7 @@ Record Checkpoint::state(const std::string& name) const {
 bool Checkpoint::is_due() const {
   constexpr double least_seconds = 3;
   constexpr double bytes_a_second = 20e6;
-  return age_.seconds() >=
-         std::max(least_seconds, static_cast<double>(size_ * ranks_) / bytes_a_second);
+  return age_.seconds() >= std::max(least_seconds, to_real(size_ * ranks_) / bytes_a_second);
 }
 
 Bytes Checkpoint::renew(const std::string& name, const Record& state) {

@@ -43,8 +43,6 @@ class Farm::State {
     computer_ = std::jthread([this] { compute(); });
     if (ranks_ > 1) dispatcher_ = std::jthread([this] { dispatch_or_abort(); });
   }
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
   ~State() {
     update([&] { closing_ = true; });
   }
@@ -225,7 +223,7 @@ class Farm::State {
           continue;
         }
         Remote& remote = remotes[message->source];
-        Report report = unpack_report(message->bytes);
+        auto report = unpack<Report>(message->bytes);
         const bool last = report.state != Report::State::working;
         if (!remote.assignment) throw std::logic_error("a report from an idle rank");
         accept(*remote.assignment, std::move(report));

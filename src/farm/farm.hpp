@@ -16,8 +16,6 @@ namespace ensgen::farm {
 class Farm {
  public:
   Farm(const World& world, MakeWork make_work);
-  Farm(const Farm&) = delete;
-  Farm& operator=(const Farm&) = delete;
   /// Dismisses the workers.
   ~Farm();
 

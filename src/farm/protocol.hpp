@@ -8,6 +8,8 @@
 
 #include "core/bytes.hpp"
 
+#include <boost/pfr/core.hpp>
+
 namespace ensgen::farm {
 
 /// A worker gets one briefing, then batches one at a time, and at last its dismissal. It answers
@@ -36,13 +38,42 @@ struct Report {
   std::string error;
 };
 
-void put_list(Bytes& bytes, const std::vector<Bytes>& items);
-std::vector<Bytes> read_list(ByteReader& reader);
+/// Appends a number, a text, a list or a plain struct of those.
+template <class T>
+Bytes pack(const T& value, Bytes bytes = {}) {
+  if constexpr (Number<T>) {
+    put(bytes, value);
+  } else if constexpr (std::same_as<T, Bytes>) {
+    put_text(bytes, value);
+  } else if constexpr (std::is_aggregate_v<T>) {
+    boost::pfr::for_each_field(value, [&](auto& item) { bytes = pack(item, std::move(bytes)); });
+  } else {
+    put(bytes, value.size());
+    for (const auto& item : value) bytes = pack(item, std::move(bytes));
+  }
+  return bytes;
+}
 
-Bytes pack(const std::vector<Task>& batch);
-std::vector<Task> unpack_batch(std::string_view bytes);
+template <class T>
+void unpack_into(T& value, ByteReader& reader) {
+  if constexpr (Number<T>) {
+    value = reader.number<T>();
+  } else if constexpr (std::same_as<T, Bytes>) {
+    value = reader.text();
+  } else if constexpr (std::is_aggregate_v<T>) {
+    boost::pfr::for_each_field(value, [&](auto& item) { unpack_into(item, reader); });
+  } else {
+    value.resize(reader.number<std::size_t>());
+    for (auto& item : value) unpack_into(item, reader);
+  }
+}
 
-Bytes pack(const Report& report);
-Report unpack_report(std::string_view bytes);
+template <class T>
+T unpack(std::string_view bytes) {
+  ByteReader reader(bytes);
+  T value;
+  unpack_into(value, reader);
+  return value;
+}
 
 }  // namespace ensgen::farm

@@ -27,7 +27,7 @@ void Schedule::observe(const Batch& batch, double seconds) {
   constexpr double most_growth = 8;  // One quick task says little about the next thousand.
   const double growth = seconds * most_growth > aim ? aim / seconds : most_growth;
   batch.ticket->batch_size =
-      std::max<std::size_t>(1, static_cast<std::size_t>(growth * static_cast<double>(batch.count)));
+      std::max<std::size_t>(1, static_cast<std::size_t>(growth * to_real(batch.count)));
 }
 
 }  // namespace ensgen::farm

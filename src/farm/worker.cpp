@@ -119,7 +119,7 @@ void serve_until_dismissed(const World& world, const MakeWork& make_work) {
       continue;
     }
     if (message.tag != Tag::batch) continue;  // The cancellation of a batch that had just ended.
-    const std::vector<Task> batch = unpack_batch(message.bytes);
+    const auto batch = unpack<std::vector<Task>>(message.bytes);
     Bytes().swap(message.bytes);
     worker.run(batch, [&](const Report& report) { return line.deliver(report); });
   }

@@ -47,8 +47,7 @@ World::World(MPI_Comm communicator) {
 }
 
 void World::bind_gpus(const std::vector<std::string>& visible) {
-  Bytes ours;
-  put_list(ours, visible);
+  Bytes ours = pack(visible);
   int longest = narrow<int>(ours.size());
   check(MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT, MPI_MAX, communicator_));
   ours.resize(longest);
@@ -58,8 +57,7 @@ void World::bind_gpus(const std::vector<std::string>& visible) {
 
   std::set<std::string> taken;
   for (int rank = 0; rank < size_; ++rank) {
-    ByteReader reader(std::string_view(all).substr(rank * ours.size()));
-    const std::vector<Bytes> seen = read_list(reader);
+    const auto seen = unpack<std::vector<Bytes>>(std::string_view(all).substr(rank * ours.size()));
     const auto free =
         std::ranges::find_if(seen, [&](const Bytes& gpu) { return taken.insert(gpu).second; });
     gpus_[rank] =

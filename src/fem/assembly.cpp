@@ -14,8 +14,7 @@ namespace {
 /// Shares the integral of a constant over a simplex among its corners.
 void spread(std::vector<double>& load, const Mesh& mesh, std::span<const int> corners,
             double density) {
-  const double share =
-      mesh::volume_of(mesh.coordinates, corners) / static_cast<double>(corners.size());
+  const double share = mesh::volume_of(mesh.coordinates, corners) / to_real(corners.size());
   for (const int node : corners) load[node] += density * share;
 }
 
@@ -78,7 +77,7 @@ std::optional<std::size_t> Equation::floating_cell() const {
 
 std::vector<double> Equation::amplitudes(std::span<const double> parameters) const {
   std::vector<double> all{1};
-  std::ranges::copy(parameters.last(forcings.size() - 1), back_inserter(all));
+  extend(all, parameters.last(forcings.size() - 1));
   return all;
 }
 

@@ -1,10 +1,8 @@
 #include "fem/boundaries.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "mesh/topology.hpp"
 
@@ -64,10 +62,10 @@ class Coverage {
   static void require_agreement(const Condition& a, const Condition& b, const Mesh& mesh,
                                 const Corners& simplex) {
     if (a.kind == b.kind && a.number && a.number == b.number) return;
-    throw InputError(formatted(
+    throw input_error(
         "the boundaries `{}` and `{}` overlap at {}, with different conditions, and neither lies "
         "within the other; give the part that they share a group and a condition of its own",
-        a.boundary, b.boundary, mesh::describe_point(mesh.coordinates.row(simplex[0]))));
+        a.boundary, b.boundary, mesh::describe_point(mesh.coordinates.row(simplex[0])));
   }
 
   std::vector<std::vector<Corners>> simplices_;
@@ -87,11 +85,11 @@ std::vector<int> join_periodic_sides(const Mesh& mesh, const Coverage& coverage)
     // other diagonals. Its nodes are then tested instead.
     if (covered ? !coverage.touches_all(sides[1])
                 : coverage.covers(mesh::sorted_corners(sides[1]))) {
-      throw InputError(formatted(
+      throw input_error(
           "the mesh is periodic, but only its side at {} has a condition, and not its image at {}; "
           "give both one, or neither to join them, or set `problem.mesh.periodic = false`",
           mesh::describe_point(mesh.coordinates.row(sides[covered ? 0 : 1][0])),
-          mesh::describe_point(mesh.coordinates.row(sides[covered ? 1 : 0][0]))));
+          mesh::describe_point(mesh.coordinates.row(sides[covered ? 1 : 0][0])));
     }
     for (std::size_t k = 0; !covered && k < size; ++k) pairs.emplace_back(sides[0][k], sides[1][k]);
   }
@@ -137,11 +135,11 @@ void impose(std::span<const Condition> conditions, Equation& equation) {
     }
     std::map<int, double>& outlet = equation.outlets[boundary];
     for (const auto& [node, own] : values) {
-      const auto count = static_cast<double>(own.size());
+      const auto count = to_real(own.size());
       if (own.contains(k)) forcing.fixed[node] += number.value_or(1) / count;
       const auto within = [&](std::size_t other) { return coverage.is_within(other, k); };
       if (const auto shares = std::ranges::count_if(own, within); shares > 0)
-        outlet[node] = static_cast<double>(shares) / count;
+        outlet[node] = to_real(shares) / count;
     }
   }
 }

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "algebra/dense.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "mesh/mesh.hpp"
 
@@ -24,13 +22,13 @@ class Piecewise final : public Coefficient {
 
   std::vector<double> values(std::span<const double> parameters) const override {
     if (parameters.size() < count_) {
-      throw InputError(formatted("{} coefficients for {} regions", parameters.size(), count_));
+      throw input_error("{} coefficients for {} regions", parameters.size(), count_);
     }
     std::vector<double> all(pieces_.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i] = value_of(i, parameters);
       if (!is_admissible(all[i])) {
-        throw InputError(formatted("{} must be positive, not {}", pieces_[i].name, all[i]));
+        throw input_error("{} must be positive, not {}", pieces_[i].name, all[i]);
       }
     }
     return all;
@@ -58,9 +56,7 @@ class Piecewise final : public Coefficient {
   }
 
   Patches patches(std::size_t /*most*/) const override {
-    std::vector<int> all(pieces_.size());
-    std::iota(all.begin(), all.end(), 0);
-    return {all.size(), regions_, on(all)};
+    return {pieces_.size(), regions_, on(counting<int>(pieces_.size()))};
   }
 
  private:
@@ -82,7 +78,7 @@ class Field final : public Coefficient {
 
   std::vector<double> values(std::span<const double> parameters) const override {
     if (parameters.size() < field_.terms) {
-      throw InputError(formatted("{} weights for {} terms", parameters.size(), field_.terms));
+      throw input_error("{} weights for {} terms", parameters.size(), field_.terms);
     }
     std::vector<double> result = algebra::times(modes(), parameters.first(field_.terms));
     for (double& value : result) value = field_.median * std::exp(value);

@@ -52,10 +52,7 @@ Partition::Partition(const System& system) {
     }
   }
   for (const Term& term : coupling) borders[term.region].push_back(term.column);
-  for (std::vector<int>& border : borders) {
-    std::ranges::sort(border);
-    border.erase(std::ranges::unique(border).begin(), border.end());
-  }
+  for (std::vector<int>& border : borders) border = sorted_set(std::move(border));
 }
 
 std::size_t Partition::longest_border() const {
@@ -82,12 +79,11 @@ Condensation::Condensation(Partition partition)
       schur_factor_(cholesky_of(schur_, !parts_.schur_is_small())) {}
 
 std::vector<Term> Condensation::schur_terms() {
-  std::vector<std::size_t> slots;  // where each coupling term's column stands in its border
-  slots.reserve(parts_.coupling.size());
-  for (const Term& term : parts_.coupling) {
+  // Where each coupling term's column stands in its border.
+  const auto slots = mapped(parts_.coupling, [&](const Term& term) -> std::size_t {
     const std::vector<int>& border = parts_.borders[term.region];
-    slots.push_back(std::ranges::lower_bound(border, term.column) - border.begin());
-  }
+    return std::ranges::lower_bound(border, term.column) - border.begin();
+  });
 
   // Interiors do not touch each other, so one sweep gives a column of -B'K⁻¹B in every region.
   std::vector<Term> terms = parts_.interface_terms;

@@ -10,32 +10,21 @@
 namespace ensgen::fem {
 namespace {
 
-/// Numbers the distinct labels from 0.
-template <class Label>
-std::vector<int> numbered_by(const std::vector<Label>& labels) {
-  std::map<Label, int> numbers;
-  std::vector<int> found;
-  found.reserve(labels.size());
-  for (const Label& label : labels) {
-    found.push_back(numbers.try_emplace(label, narrow<int>(numbers.size())).first->second);
-  }
-  return found;
-}
-
 /// Compact clusters, cut where regions meet unless that makes too many.
 std::vector<int> aggregates_of(const System& system) {
   constexpr std::size_t nodes_in_each = 128;
   const std::size_t size = system.free_nodes.size();
   std::vector<int> compact = mesh::clusters(system.points, 1 + size / nodes_in_each);
-  std::vector<std::array<int, 3>> labels;
-  labels.reserve(size);
-  for (const int cluster : compact) labels.push_back({cluster, INT_MAX, 0});
+  auto labels = mapped(compact, [](int cluster) { return std::array{cluster, INT_MAX, 0}; });
   for (const Term& term : system.matrix) {
     auto& [cluster, lowest, highest] = labels[term.row];
     lowest = std::min(lowest, term.region);
     highest = std::max(highest, term.region);
   }
-  std::vector<int> cut = numbered_by(labels);
+  std::map<std::array<int, 3>, int> numbers;
+  std::vector<int> cut = mapped(labels, [&](const auto& label) {
+    return numbers.try_emplace(label, narrow<int>(numbers.size())).first->second;
+  });
   if (std::cmp_less(std::ranges::max(cut), 100 + 4 * size / nodes_in_each)) return cut;
   return compact;
 }

@@ -1,6 +1,5 @@
 #include "fem/diffusion.hpp"
 
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -90,8 +89,7 @@ std::unique_ptr<Model> make_diffusion(Equation equation, std::vector<Piece> piec
 }
 
 std::unique_ptr<Model> make_diffusion(Equation equation, LogField field, SolverOptions options) {
-  equation.regions.resize(equation.mesh.cells.rows());
-  std::iota(equation.regions.begin(), equation.regions.end(), 0);
+  equation.regions = counting<int>(equation.mesh.cells.rows());
   options.large_regions = false;
   std::unique_ptr<Coefficient> coefficient =
       field_coefficient(std::move(field), centroids(equation.mesh));

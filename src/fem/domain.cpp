@@ -1,10 +1,8 @@
 #include "fem/domain.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "fem/boundaries.hpp"
 
@@ -29,9 +27,7 @@ void add_shapes(Mesh& mesh, const std::map<std::string, Shape>& shapes) {
     for (int cell = 0; std::cmp_less(cell, points.rows()); ++cell) {
       if (holds(shape, points.row(cell))) cells.push_back(cell);
     }
-    if (cells.empty()) {
-      throw InputError(formatted("`problem.shapes.{}` holds the centroid of no cell", name));
-    }
+    if (cells.empty()) throw input_error("`problem.shapes.{}` holds the centroid of no cell", name);
   }
 }
 
@@ -39,16 +35,14 @@ void add_shapes(Mesh& mesh, const std::map<std::string, Shape>& shapes) {
 /// over one that it lies within. No other overlap has a plain meaning.
 std::vector<int> owners(const Domain& domain, const Mesh& mesh,
                         const std::vector<Assignment>& entries, const char* key) {
-  std::vector<int> all(mesh.cells.rows());
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> all = counting<int>(mesh.cells.rows());
   const auto cells_of = [&](int k) -> const std::vector<int>& {
     return entries[k].name.empty() ? all : mesh.materials.members.at(entries[k].name);
   };
   const auto layer = [&](int k) {
     return entries[k].name.empty() ? 0 : 1 + domain.shapes.count(entries[k].name);
   };
-  std::vector<int> order(entries.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = counting<int>(entries.size());
   std::ranges::sort(order, {},
                     [&](int k) { return std::tuple(layer(k), -std::ssize(cells_of(k)), k); });
 
@@ -59,8 +53,8 @@ std::vector<int> owners(const Domain& domain, const Mesh& mesh,
     for (const int other : beneath) {
       if (other < 0 || other == k || layer(other) < layer(k)) continue;
       if (beneath.size() == 1 && cells_of(k).size() < cells_of(other).size()) continue;
-      throw InputError(formatted("`{}`: `{}` and `{}` overlap, and neither lies within the other",
-                                 key, entries[other].name, entries[k].name));
+      throw input_error("`{}`: `{}` and `{}` overlap, and neither lies within the other", key,
+                        entries[other].name, entries[k].name);
     }
   }
   return owner;
@@ -103,20 +97,20 @@ Equation Domain::equation() const {
   } else if (!coefficients.empty()) {
     made.regions = owners(*this, mesh, coefficients, "problem.coefficient.regions");
     if (const auto bare = std::ranges::find(made.regions, -1); bare != made.regions.end()) {
-      throw InputError(
-          formatted("`problem.coefficient.regions` has no value for {}; add one, or a `default` "
-                    "beside `regions`",
-                    mesh.describe(bare - made.regions.begin())));
+      throw input_error(
+          "`problem.coefficient.regions` has no value for {}; add one, or a `default` "
+          "beside `regions`",
+          mesh.describe(bare - made.regions.begin()));
     }
   }
 
   impose(conditions_of(*this), made);
   add_sources(made, *this);
   if (const auto cell = file_mesh ? made.floating_cell() : std::nullopt) {
-    throw InputError(
-        formatted("the problem is singular: `problem.dirichlet` fixes no node in the part of the "
-                  "mesh with {}",
-                  mesh.describe(*cell)));
+    throw input_error(
+        "the problem is singular: `problem.dirichlet` fixes no node in the part of the "
+        "mesh with {}",
+        mesh.describe(*cell));
   }
   return made;
 }

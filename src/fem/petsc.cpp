@@ -7,7 +7,6 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "fem/session.hpp"
 

@@ -1,9 +1,6 @@
 #include "fem/quantities.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
-#include <numeric>
 
 #include "algebra/dense.hpp"
 #include "core/error.hpp"
@@ -27,8 +24,7 @@ Quantity value_at(std::span<const double> point, const Mesh& mesh) {
 
 Quantity integral(const QuantitySpec& spec, const Mesh& mesh) {
   const Matrix<double> points = centroids(mesh);
-  std::vector<int> cells(points.rows());
-  std::iota(cells.begin(), cells.end(), 0);
+  std::vector<int> cells = counting<int>(points.rows());
   if (!spec.region.empty()) cells = mesh.materials.members.at(spec.region);
   for (std::size_t axis = 0; axis < spec.min.size(); ++axis) {
     std::erase_if(cells, [&](int cell) {

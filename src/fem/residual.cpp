@@ -35,7 +35,7 @@ class DiffusionResidual final : public Residual {
       }
     }
     if (!to_parameters.empty()) {
-      std::vector<double> to_logarithms(d_.size(), -2 * value / static_cast<double>(d_.size()));
+      std::vector<double> to_logarithms(d_.size(), -2 * value / to_real(d_.size()));
       for (const auto& [row, node, region, weight] : system_.matrix) {
         to_logarithms[region] += 2 * weight * field[node] * r_[row];
       }
@@ -106,7 +106,7 @@ class DiffusionResidual final : public Residual {
   /// r = A v / D̄
   void apply(std::span<const double> parameters, std::span<const double> field) {
     d_ = coefficient_->values(parameters);
-    mean_ = std::reduce(d_.begin(), d_.end()) / static_cast<double>(d_.size());
+    mean_ = std::reduce(d_.begin(), d_.end()) / to_real(d_.size());
     for (double& value : d_) value /= mean_;
     r_.assign(system_.loads.rows(), 0);
     for (const auto& [row, node, region, weight] : system_.matrix) {

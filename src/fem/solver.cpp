@@ -7,7 +7,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "fem/condensation.hpp"
 #include "fem/deflation.hpp"
@@ -34,11 +33,11 @@ std::pair<double, Method> iterative_seconds(double n, std::size_t dimension) {
 
 /// With the set-up spread over the planned solves.
 double condensation_seconds(const Partition& parts, std::size_t dimension, std::size_t solves) {
-  const auto entries = static_cast<double>(parts.schur_entries());
-  const auto longest = static_cast<double>(parts.longest_border());
-  const auto interior = static_cast<double>(parts.interior.size());
-  const auto interface = static_cast<double>(parts.interface.size());
-  const double region = interior / static_cast<double>(parts.borders.size());
+  const auto entries = to_real(parts.schur_entries());
+  const auto longest = to_real(parts.longest_border());
+  const auto interior = to_real(parts.interior.size());
+  const auto interface = to_real(parts.interface.size());
+  const double region = interior / to_real(parts.borders.size());
   const double sweep = interior * (dimension == 2 ? 1.2e-9 * std::log2(region + 2)  //
                                                   : 4e-9 * std::cbrt(region));
   const double supernodal_per_entry = dimension == 2 ? 1.1e-8 : 4e-8;
@@ -47,12 +46,12 @@ double condensation_seconds(const Partition& parts, std::size_t dimension, std::
   const double setup = longest * sweep + 1e-7 * entries + 2e-7 * interior;
   // Every rank repeats the set-up, so it is amortised over at most 1000 solves, however long the
   // run is.
-  const auto carried_by = static_cast<double>(std::clamp<std::size_t>(solves, 1, 1000));
+  const auto carried_by = to_real(std::clamp<std::size_t>(solves, 1, 1000));
   return 2 * sweep + factorisation + setup / carried_by;
 }
 
 std::pair<double, Method> best_plain_method(std::size_t unknowns, std::size_t dimension) {
-  const auto n = static_cast<double>(unknowns);
+  const auto n = to_real(unknowns);
   return std::min({std::pair(cholesky_seconds(n, dimension), Method::cholesky),
                    std::pair(supernodal_seconds(n, dimension), Method::supernodal),
                    iterative_seconds(n, dimension)});

@@ -20,7 +20,7 @@ namespace {
 class Wave {
  public:
   Wave(std::size_t index, double length) {
-    const double turns = static_cast<double>(index + 1) * std::numbers::pi;
+    const double turns = to_real(index + 1) * std::numbers::pi;
     const auto excess = [&](double w) { return w + 2 * std::atan(w * length) - turns; };
     frequency_ =
         boost::math::tools::bisect(excess, 0.0, turns, boost::math::tools::eps_tolerance<double>())
@@ -160,7 +160,7 @@ Matrix<double> nystrom_matrix(const std::vector<GaussRule>& rules, std::span<con
   const double scale = steps / std::sqrt(std::min(2.0, 50 * length));
   std::vector<double> table(steps + 2);
   for (std::size_t i = 0; i < steps; ++i) {
-    table[i] = matern(std::pow(static_cast<double>(i) / scale, 2) / length, smoothness);
+    table[i] = matern(std::pow(to_real(i) / scale, 2) / length, smoothness);
   }
   Matrix<double> matrix(count, count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -181,13 +181,12 @@ Matrix<double> nystrom_matrix(const std::vector<GaussRule>& rules, std::span<con
 Matrix<double> matern_modes(const RandomField& field, double smoothness,
                             const Matrix<double>& points) {
   const std::size_t dimension = points.columns();
-  const double wanted = std::clamp(16.0 * static_cast<double>(field.terms), 1000.0, 5000.0);
-  const auto side = static_cast<std::size_t>(std::pow(wanted, 1 / static_cast<double>(dimension)));
+  const double wanted = std::clamp(16.0 * to_real(field.terms), 1000.0, 5000.0);
+  const auto side = static_cast<std::size_t>(std::pow(wanted, 1 / to_real(dimension)));
   // Unequal rules split the eigenvalues that symmetry makes equal. Rounding would otherwise decide
   // their eigenvectors, and the same parameters would give another field on another processor.
-  std::vector<GaussRule> rules;
-  rules.reserve(dimension);
-  for (std::size_t axis = 0; axis < dimension; ++axis) rules.emplace_back(side + axis);
+  const auto rules =
+      mapped(counting(dimension, side), [](std::size_t count) { return GaussRule(count); });
   std::vector<double> roots =
       tensor_product(dimension, [&](std::size_t axis) { return rules[axis].weights; });
   for (double& root : roots) root = std::sqrt(root);

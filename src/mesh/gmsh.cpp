@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "mesh/periodicity.hpp"
@@ -60,8 +59,7 @@ class Importer {
 
     // A chain of images may pass through a node that no cell uses.
     std::vector<std::pair<int, int>> images;
-    for (const PeriodicLink& link : file_.links)
-      std::ranges::copy(link.pairs, back_inserter(images));
+    for (const PeriodicLink& link : file_.links) extend(images, link.pairs);
     const std::vector<int> classes = classes_of(numbers_.size(), images);
     for (std::size_t i = 0; i < classes.size(); ++i) {
       if (numbers_[i] >= 0) classes_.push_back(classes[i]);
@@ -128,11 +126,10 @@ class Importer {
         const std::string number = std::to_string(tag);
         const auto named = file_.names.find({dimension_, tag});
         mesh_.materials.by_tag[number] = named == file_.names.end() ? number : named->second;
-        std::ranges::copy(by_groups[k],
-                          back_inserter(mesh_.materials.members[mesh_.materials.by_tag[number]]));
+        extend(mesh_.materials.members[mesh_.materials.by_tag[number]], by_groups[k]);
       }
     }
-    for (auto& [name, cells] : mesh_.materials.members) sort_uniquely(cells);
+    for (auto& [name, cells] : mesh_.materials.members) cells = sorted_set(std::move(cells));
   }
 
   /// Each dimension has tags of its own. A bare tag goes to the highest that has it.
@@ -158,7 +155,7 @@ class Importer {
     }
     std::map<std::string, std::vector<Corners>> named;
     std::vector<Corners> all;
-    for (const auto& [key, simplices] : tagged) std::ranges::copy(simplices, back_inserter(all));
+    for (const auto& [key, simplices] : tagged) extend(all, simplices);
     const std::vector<bool> on_cells = lie_on_cells(mesh_, all);
     for (std::size_t i = 0; const auto& [key, simplices] : tagged) {
       const std::string name = boundary_name(key);
@@ -166,7 +163,7 @@ class Importer {
         if (!on_cells[i++])
           loose.try_emplace(key, describe_point(mesh_.coordinates.row(simplex[0])));
       }
-      std::ranges::copy(simplices, back_inserter(named[name]));
+      extend(named[name], simplices);
       if (!loose.contains(key)) continue;
       loose_.try_emplace(name, loose.at(key));
       if (key.first == dimension_ - 1)
@@ -193,10 +190,8 @@ class Importer {
   void add_exterior(const std::vector<Facet>& exterior) {
     if (std::ranges::count(mesh_.boundaries.members | std::views::keys, "exterior", folded) > 0)
       return;
-    std::vector<Corners> facets;
-    facets.reserve(exterior.size());
-    for (const Facet& facet : exterior) facets.push_back(facet.corners(mesh_));
-    mesh_.set_boundary("exterior", std::move(facets));
+    mesh_.set_boundary("exterior",
+                       mapped(exterior, [&](const Facet& facet) { return facet.corners(mesh_); }));
   }
 
   std::vector<std::string> notes_on(const Validity& validity) const {
@@ -212,17 +207,17 @@ class Importer {
           formatted("has no cells in the geometry's {}, as happens without a physical group",
                     listed(abridged(unsaved)));
       if (in_parts) {
-        throw InputError(formatted(
+        throw input_error(
             "it {}, and falls into {} parts. Give that a group, or delete it if it is to be empty",
-            missing, validity.parts));
+            missing, validity.parts);
       }
       notes.push_back(formatted("The mesh {}. So that is empty space.", missing));
     }
     if (in_parts && !loose_side_.empty()) {
-      throw InputError(formatted(
+      throw input_error(
           "it falls into {} parts, and its boundary {}. Put every "
           "surface or volume in a physical group, since Gmsh saves no cells of the others",
-          validity.parts, loose_side_));
+          validity.parts, loose_side_);
     }
     if (validity.parts > 1) {
       notes.push_back(formatted("The mesh has {} parts that share no node.", validity.parts));

@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 namespace ensgen::mesh {
@@ -86,10 +85,10 @@ class GmshCursor {
 
   [[noreturn]] void refuse(const std::string& why) const {
     const std::string section = formatted("${:.40}", section_);
-    if (rest_.empty()) throw InputError(formatted("it is cut short in {}", section));
-    if (is_binary()) throw InputError(formatted("in {}: {}", section, why));
+    if (rest_.empty()) throw input_error("it is cut short in {}", section);
+    if (is_binary()) throw input_error("in {}: {}", section, why);
     const auto line = 1 + std::count(all_.begin(), rest_.begin(), '\n');
-    throw InputError(formatted("line {}, in {}: {}", line, section, why));
+    throw input_error("line {}, in {}: {}", line, section, why);
   }
 
  private:

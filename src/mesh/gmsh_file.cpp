@@ -62,10 +62,10 @@ class Parser {
       read_section(section) ? in_.close_section() : in_.skip_section();
     }
     if (partitions_.size() < partition_count_) {
-      throw InputError(formatted(
+      throw input_error(
           "it holds only {} of the mesh's {} partitions; save it with Mesh.PartitionSplitMeshFiles "
           "= 0",
-          partitions_.size(), partition_count_));
+          partitions_.size(), partition_count_);
     }
     if (partition_count_ > 0) file_.unmeshed.clear();  // Their partitions hold the elements.
     return std::move(file_);
@@ -95,10 +95,10 @@ class Parser {
     const auto version = in_.text<double>();
     in_blocks_ = version == 4.1;
     if (!in_blocks_ && std::floor(version) != 2) {
-      throw InputError(
-          formatted("it has version {} of Gmsh's format; save it as 4.1 or 2.2, as in "
-                    "`gmsh OLD.msh -save -format msh41 -o NEW.msh`",
-                    version));
+      throw input_error(
+          "it has version {} of Gmsh's format; save it as 4.1 or 2.2, as in "
+          "`gmsh OLD.msh -save -format msh41 -o NEW.msh`",
+          version);
     }
     const bool binary = in_.text<int>() != 0;
     const auto size = in_.text<std::size_t>();

@@ -1,10 +1,8 @@
 #include "mesh/mesh.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 
@@ -65,7 +63,7 @@ Matrix<To> converted(const Matrix<From>& matrix) {
 }  // namespace
 
 void Mesh::set_boundary(const std::string& name, std::vector<Corners> simplices) {
-  sort_uniquely(simplices);
+  simplices = sorted_set(std::move(simplices));
   std::vector<int>& corners = boundaries.members[name];
   for (const Corners& simplex : simplices) {
     for (const int node : std::span(simplex).first(dimension()))
@@ -83,15 +81,8 @@ std::vector<Corners> Mesh::simplices_on(const std::string& boundary) const {
   return simplices;
 }
 
-std::vector<int> Mesh::nodes_on(const std::string& boundary) const {
-  std::vector<int> nodes = boundaries.members.at(boundary);
-  sort_uniquely(nodes);
-  return nodes;
-}
-
 std::string describe_point(std::span<const double> point) {
-  std::vector<std::string> place;
-  for (const double x : point) place.push_back(formatted("{:.9g}", x));
+  const auto place = mapped(point, [](double x) { return formatted("{:.9g}", x); });
   return formatted("({})", listed(place));
 }
 
@@ -169,7 +160,7 @@ Mesh unit_box(std::size_t cells, std::size_t dimension) {
     bool starts_a_box = true;
     for (std::size_t axis = 0; axis < dimension; ++axis) {
       const int index = node / strides[axis] % side;
-      mesh.coordinates(node, axis) = index / static_cast<double>(cells);
+      mesh.coordinates(node, axis) = index / to_real(cells);
       starts_a_box &= index < side - 1;
     }
     if (!starts_a_box) continue;
@@ -195,15 +186,14 @@ Matrix<double> centroids(const Mesh& mesh) {
     for (std::size_t axis = 0; axis < points.columns(); ++axis) {
       for (const int node : mesh.cells.row(cell))
         points(cell, axis) += mesh.coordinates(node, axis);
-      points(cell, axis) /= static_cast<double>(mesh.cells.columns());
+      points(cell, axis) /= to_real(mesh.cells.columns());
     }
   }
   return points;
 }
 
 std::vector<int> clusters(const Matrix<double>& points, std::size_t count) {
-  std::vector<std::size_t> order(points.rows());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::size_t> order = counting(points.rows());
   std::vector<int> labels(points.rows());
   bisect(points, order, 0, count, labels);
   return labels;

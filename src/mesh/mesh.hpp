@@ -32,12 +32,6 @@ inline std::span<const int> nodes_of(const Corners& corners) {
   return {corners.begin(), std::ranges::find(corners, no_corner)};
 }
 
-template <class T>
-void sort_uniquely(std::vector<T>& values) {
-  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
-}
-
 /// Named sets of cells or of facets.
 struct Groups {
   std::map<std::string, std::vector<int>> members;
@@ -61,9 +55,6 @@ struct Mesh {
 
   void set_boundary(const std::string& name, std::vector<Corners> simplices);
   std::vector<Corners> simplices_on(const std::string& boundary) const;
-
-  /// Each once.
-  std::vector<int> nodes_on(const std::string& boundary) const;
 
   /// "the cell at (0.5, 0.25) in `rock`"
   std::string describe(std::size_t cell) const;

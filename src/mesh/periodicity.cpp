@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "core/text.hpp"
@@ -13,8 +12,7 @@ namespace ensgen::mesh {
 namespace {
 
 void add_pair(Mesh& mesh, const Corners& one, const Corners& other) {
-  for (const Corners& side : {one, other})
-    std::ranges::copy(nodes_of(side), back_inserter(mesh.periodic));
+  for (const Corners& side : {one, other}) extend(mesh.periodic, nodes_of(side));
 }
 
 void pair_by_classes(Mesh& mesh, std::span<const Facet> exterior, std::span<const int> classes) {

@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
 #include "mesh/gmsh_file.hpp"
 #include "mesh/topology.hpp"

@@ -1,9 +1,7 @@
 #include "mesh/simplex.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 namespace ensgen::mesh {
@@ -31,7 +29,7 @@ Simplex measure(const Mesh& mesh, std::size_t cell) {
   std::array<Vector, 3> edges = edges_of(mesh.coordinates, nodes);
   if (dimension == 2) edges[2][2] = 1;  // A triangle is the base of a prism of height one.
   const double determinant = dot(edges[0], cross(edges[1], edges[2]));
-  if (!std::isnormal(determinant)) throw InputError(formatted("cell {} has no volume", cell + 1));
+  if (!std::isnormal(determinant)) throw input_error("cell {} has no volume", cell + 1);
 
   Simplex simplex{.volume = std::abs(determinant) / (dimension == 2 ? 2 : 6)};
   for (std::size_t k = 0; k < dimension; ++k) {

@@ -9,7 +9,7 @@ namespace ensgen::mesh {
 
 Quantity on_grid(const Mesh& mesh, std::size_t side) {
   const Box box = bounding_box(mesh.coordinates);
-  const double step = box.extent() / static_cast<double>(side - 1);
+  const double step = box.extent() / to_real(side - 1);
   Quantity grid{.probes = side * side * (mesh.dimension() == 3 ? side : 1)};
   std::vector<bool> taken(grid.probes);
   std::vector<double> point(mesh.dimension());
@@ -30,7 +30,7 @@ Quantity on_grid(const Mesh& mesh, std::size_t side) {
       std::size_t probe = 0;
       for (std::size_t axis = 0, rest = n, stride = 1; axis < point.size(); ++axis) {
         const std::size_t index = first[axis] + rest % count[axis];
-        point[axis] = box.low[axis] + step * static_cast<double>(index);
+        point[axis] = box.low[axis] + step * to_real(index);
         probe += stride * index;
         rest /= count[axis];
         stride *= side;

@@ -36,9 +36,8 @@ void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
   for (std::size_t cell = 0; cell < mesh.cells.rows(); ++cell) {
     int side = orientations[cell];
     if (side == 0) {
-      throw InputError(formatted("{} is degenerate: it has no {}. Mend element {}, or mesh again",
-                                 mesh.describe(cell), corners == 3 ? "area" : "volume",
-                                 elements[cell]));
+      throw input_error("{} is degenerate: it has no {}. Mend element {}, or mesh again",
+                        mesh.describe(cell), corners == 3 ? "area" : "volume", elements[cell]);
     }
     for (std::size_t k = 0; k < corners; ++k, side = -side) {
       const int first = adjacency.firsts[cell * corners + k];
@@ -62,11 +61,11 @@ void refuse_flat_or_inverted(const Mesh& mesh, const Adjacency& adjacency,
     named.push_back(formatted("element {} ({})", elements[cell], mesh.describe(cell)));
   }
   if (folds.size() > most_named) named.push_back(formatted("{} more", folds.size() - most_named));
-  throw InputError(formatted(
+  throw input_error(
       "these cells are inverted, or overlap their neighbours: {}. Mesh again, more finely there; a "
       "hexahedron or prism must not be warped by more than its thickness. If "
       "two surfaces or volumes overlap, apply BooleanFragments to them",
-      listed(named)));
+      listed(named));
 }
 
 /// An exterior facet, and what a line through it meets.
@@ -215,9 +214,7 @@ std::string between(const Mesh& mesh, const Vector& place, const std::array<int,
 Validity validate(const Mesh& mesh, const Adjacency& adjacency,
                   std::span<const std::size_t> elements) {
   refuse_flat_or_inverted(mesh, adjacency, elements);
-  std::vector<Probe> probes;
-  probes.reserve(adjacency.exterior.size());
-  for (const Facet facet : adjacency.exterior) probes.emplace_back(mesh, facet);
+  auto probes = mapped(adjacency.exterior, [&](Facet facet) { return Probe(mesh, facet); });
   cast_lines(probes, mesh.dimension());
 
   const std::vector<int> parts = parts_within(mesh, probes);
@@ -229,10 +226,10 @@ Validity validate(const Mesh& mesh, const Adjacency& adjacency,
     const bool touches = probe.cover_outside > 0 && gap <= touching * probe.width;
     const Probe* const following = probe.following.second;
     if (following != nullptr && (probe.cover_inside > 1 || (probe.cover_outside > 0 && !touches))) {
-      throw InputError(formatted(
+      throw input_error(
           "its cells overlap at {}: beside {}, others cover that place, and reach as far as {}. {}",
           describe_point(std::span(probe.origin).first(mesh.dimension())),
-          mesh.describe(probe.facet.cell), mesh.describe(following->facet.cell), how_to_glue));
+          mesh.describe(probe.facet.cell), mesh.describe(following->facet.cell), how_to_glue);
     }
     if (touches || (gap <= nearly_touching * probe.width &&
                     parts[probe.corners[0]] != parts[facing->corners[0]])) {
@@ -255,10 +252,10 @@ void require_glued(const Mesh& mesh, std::span<const Contact> contacts,
   };
   for (const Contact& contact : contacts) {
     if (std::ranges::any_of(contact.sides, is_crack)) continue;
-    throw InputError(formatted(
+    throw input_error(
         "its cells touch but do not share their nodes {}, so nothing would flow across. {}. If a "
         "crack is meant there, name its boundary in `problem.mesh.cracks`, or \"exterior\" for any",
-        between(mesh, contact.place, contact.cells), how_to_glue));
+        between(mesh, contact.place, contact.cells), how_to_glue);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <ATen/ops/convolution.h>
 #include <ATen/ops/convolution_backward.h>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 namespace ensgen::neural {

@@ -17,13 +17,11 @@ Tensor FieldLoss::forward(const Tensor& predicted, const Tensor& target) {
   }
   gradient_ = to_tensor(gradient, predicted.device());
   samples_ = predicted.size(0);
-  return predicted.new_full({}, sum / static_cast<double>(ours.rows()));
+  return predicted.new_full({}, sum / to_real(ours.rows()));
 }
 
 Tensor FieldLoss::backward(double upstream) const {
-  return (gradient_ * (upstream / static_cast<double>(samples_)))
-      .expand({samples_, -1})
-      .contiguous();
+  return (gradient_ * (upstream / to_real(samples_))).expand({samples_, -1}).contiguous();
 }
 
 }  // namespace ensgen::neural

@@ -26,15 +26,15 @@ class Trained : public Interface {
     const std::size_t steps = (samples + options_.training.batch - 1) / options_.training.batch;
     // Each step has a fixed cost and an optimiser pass over the weights. Each sample passes through
     // the encoder and the decoder three times: once forward, and twice for gradients.
-    const double epoch = static_cast<double>(steps) * (1e-4 + 7e-10 * weights(outputs)) +
-                         6e-11 * static_cast<double>(samples) * weights(outputs);
+    const double epoch = to_real(steps) * (1e-4 + 7e-10 * weights(outputs)) +
+                         6e-11 * to_real(samples) * weights(outputs);
     const std::size_t transports = options_.loss == Reconstruction::w1 ? samples : 0;
-    return (epoch + 3e-7 * static_cast<double>(transports * outputs)) *
-           static_cast<double>(options_.training.epochs * options_.critic_steps);
+    return (epoch + 3e-7 * to_real(transports * outputs)) *
+           to_real(options_.training.epochs * options_.critic_steps);
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
-    return static_cast<double>(samples) * (3e-7 + 1e-11 * weights(outputs));
+    return to_real(samples) * (3e-7 + 1e-11 * weights(outputs));
   }
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
@@ -118,8 +118,7 @@ class Trained : public Interface {
     std::size_t count = 0;
     std::size_t width = outputs;
     for (const std::size_t next : options_.hidden) count += std::exchange(width, next) * next;
-    return static_cast<double>(count + width * options_.latent) *
-           (options_.kind == Kind::conv_vae ? 100 : 1);
+    return to_real(count + width * options_.latent) * (options_.kind == Kind::conv_vae ? 100 : 1);
   }
 
   Options options_;

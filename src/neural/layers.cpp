@@ -8,7 +8,6 @@
 #include <ATen/ops/sum.h>
 #include <ATen/ops/threshold_backward.h>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "neural/product.hpp"
 

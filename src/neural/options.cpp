@@ -1,6 +1,5 @@
 #include "neural/options.hpp"
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 // A stored model is found by the keys that its table resolves to. So a key that the β-VAE has
@@ -60,9 +59,8 @@ std::size_t Options::components(std::size_t outputs) const {
 void Options::require_range(double lowest, double highest) const {
   constexpr double rounding = 1e-6;
   if (!sigmoid || (lowest >= -rounding && highest <= 1 + rounding)) return;
-  throw InputError(
-      formatted(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
-                highest > 1 + rounding ? highest : lowest));
+  throw input_error(R"(`output = "sigmoid"` needs solutions within [0, 1], but they reach {:.4g})",
+                    highest > 1 + rounding ? highest : lowest);
 }
 
 Options default_options(Kind kind) {

@@ -24,7 +24,7 @@ const Parameters& Parameters::allocate(Seed seed, at::Device device) {
   flat_.gradient = at::zeros_like(flat_.value);
   for (auto& [name, entry] : entries_) {
     entry.parameter = {entry.part_of(flat_.value), entry.part_of(flat_.gradient)};
-    const double bound = 1 / std::sqrt(static_cast<double>(entry.fan_in));
+    const double bound = 1 / std::sqrt(to_real(entry.fan_in));
     entry.parameter.value.copy_(
         at::zeros({entry.rows, entry.columns})
             .uniform_(-bound, bound, make_random(seed.child(name), at::kCPU)));

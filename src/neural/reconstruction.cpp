@@ -8,7 +8,7 @@ namespace {
 
 /// The mean squared error over samples and nodes. Turns `error` into its gradient.
 Tensor mse(Tensor& error) {
-  const auto count = static_cast<double>(error.numel());
+  const auto count = to_real(error.numel());
   const Tensor loss = error.view(-1).dot(error.view(-1)) / count;
   error.mul_(2 / count);
   return loss;
@@ -17,7 +17,7 @@ Tensor mse(Tensor& error) {
 /// The sum over nodes of the squared batch mean of the error. Turns `error` into its gradient.
 Tensor ssmd(Tensor& error) {
   const Tensor mean = error.mean(0);
-  error.copy_(mean * (2 / static_cast<double>(error.size(0))));
+  error.copy_(mean * (2 / to_real(error.size(0))));
   return mean.dot(mean);
 }
 

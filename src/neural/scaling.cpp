@@ -30,10 +30,10 @@ Scaling Scaling::standardising(const Matrix<double>& solutions, bool by_largest)
   for (std::size_t i = 0; i < solutions.rows(); ++i) {
     for (std::size_t j = 0; j < squares.size(); ++j) squares[j] += std::pow(deviations(i, j), 2);
   }
-  const double typical = by_largest ? std::ranges::max(squares)
-                                    : std::reduce(squares.begin(), squares.end()) /
-                                          static_cast<double>(squares.size());
-  const double spread = std::sqrt(typical / static_cast<double>(solutions.rows() - 1));
+  const double typical =
+      by_largest ? std::ranges::max(squares)
+                 : std::reduce(squares.begin(), squares.end()) / to_real(squares.size());
+  const double spread = std::sqrt(typical / to_real(solutions.rows() - 1));
   for (double& scale : scaling.scale_) scale = scale > 0 ? spread : 0;
   return scaling;
 }

@@ -10,7 +10,6 @@
 #include <map>
 #include <numbers>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "neural/replay.hpp"
 
@@ -133,8 +132,8 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
              const Tick& tick) {
   const FastMode fast;
   const std::int64_t rows = data.size(0);
-  const std::int64_t held_out = std::min<std::int64_t>(
-      std::llround(options.validation * static_cast<double>(rows)), rows - 1);
+  const std::int64_t held_out =
+      std::min<std::int64_t>(std::llround(options.validation * to_real(rows)), rows - 1);
   const std::int64_t used = rows - held_out;
   const auto batch_size = narrow<std::int64_t>(options.batch);
   const at::Generator random = make_random(seed.child("training"), data.device());
@@ -145,7 +144,7 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
   const Tensor losses = at::zeros({std::ssize(model.loss_names())}, data.options());
   const auto step = [&] {
     losses.add_(model.step(batch.get(), rate, random),
-                static_cast<double>(batch.get().size(0)) / static_cast<double>(used));
+                to_real(batch.get().size(0)) / to_real(used));
   };
   // An epoch's last batch may be shorter.
   Replay full_step(step, model.stays_on_device() ? random : at::Generator());
@@ -155,9 +154,7 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
   State state{.tensors = {order, losses},
               .streams = {random, validation_random},
               .best = Best(model.parameters().flat().value, options.patience)};
-  for (const Adam* optimiser : model.optimisers()) {
-    std::ranges::copy(optimiser->state(), std::back_inserter(state.tensors));
-  }
+  for (const Adam* optimiser : model.optimisers()) extend(state.tensors, optimiser->state());
   // A GPU's random stream cannot go on on a CPU.
   const std::string name = formatted("training {} {}", seed.bits(), data.is_cpu() ? "cpu" : "gpu");
   state.load(tick.resumed(name));
@@ -169,8 +166,7 @@ Record train(Model& model, const Tensor& data, const TrainingOptions& options, S
     const std::int64_t first = state.steps % steps_an_epoch * batch_size;
     const std::int64_t size = std::min(batch_size, used - first);
     const double fraction =
-        (static_cast<double>(epoch) + static_cast<double>(first) / static_cast<double>(used)) /
-        static_cast<double>(options.epochs);
+        (to_real(epoch) + to_real(first) / to_real(used)) / to_real(options.epochs);
     tick(fraction, name, snapshot);
     if (first == 0) {
       at::randperm_out(order, used, random);

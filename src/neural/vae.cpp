@@ -51,7 +51,7 @@ class Vae final : public Model {
  private:
   /// In training, this also sets every gradient.
   Tensor losses(const Tensor& batch, const Pass& pass) {
-    const auto samples = static_cast<double>(batch.size(0));
+    const auto samples = to_real(batch.size(0));
     const std::vector<Tensor> code = encoder_.forward(batch, pass).chunk(2, 1);
     const Tensor& mean = code[0];
     const Tensor& log_variance = code[1];

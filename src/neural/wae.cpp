@@ -17,15 +17,13 @@ namespace {
 /// MMD² with the kernel C / (C + |x - y|²), where C is the prior's mean squared distance.
 Verdict discrepancy(const Tensor& codes, const Tensor& prior) {
   const std::int64_t count = codes.size(0);
-  const auto c = 2 * static_cast<double>(codes.size(1));
+  const auto c = 2 * to_real(codes.size(1));
   const Tensor both = at::cat({codes, prior});
-  const Tensor signs = codes.new_full({2 * count, 1}, 1 / static_cast<double>(count));
+  const Tensor signs = codes.new_full({2 * count, 1}, 1 / to_real(count));
   signs.narrow(0, count, count).neg_();
   const Tensor kernel = squared_distances(both, both).div_(c).add_(1).reciprocal_();
-  const Tensor pulls = kernel.narrow(0, 0, count)
-                           .square()
-                           .mul_(signs.t())
-                           .mul_(4 / (c * static_cast<double>(count)));
+  const Tensor pulls =
+      kernel.narrow(0, 0, count).square().mul_(signs.t()).mul_(4 / (c * to_real(count)));
   return {(kernel.mm(signs) * signs).sum(),
           pulls.mm(both) - pulls.sum(1, /*keepdim=*/true) * codes};
 }

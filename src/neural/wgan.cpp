@@ -20,7 +20,7 @@ class Wgan final : public Adversarial {
     if (options().constraint == Constraint::c_transform)
       return transformed(critic, real, fake, rate);
     const std::int64_t count = real.size(0);
-    const Tensor share = real.new_full({count, 1}, 1 / static_cast<double>(count));
+    const Tensor share = real.new_full({count, 1}, 1 / to_real(count));
     if (options().constraint == Constraint::clipping) {
       const Tensor weights = at::cat({-share, share});
       Tensor loss = (critic.scores(at::cat({real, fake})) * weights).sum();

@@ -45,9 +45,9 @@ Matrix<double> to_embedding(Matrix<double> gradient, const Matrix<double>& covar
 }  // namespace
 
 std::vector<double> Kernel::initial(Seed seed) const {
-  const auto inputs = static_cast<double>(inputs_);
+  const auto inputs = to_real(inputs_);
   std::vector<double> hyper(inputs_, 0.6 / std::sqrt(inputs));
-  hyper.insert(hyper.end(), features_, 1 / std::sqrt(static_cast<double>(features_)));
+  hyper.insert(hyper.end(), features_, 1 / std::sqrt(to_real(features_)));
   for (std::size_t i = 0; i < features_ * inputs_; ++i) {
     hyper.push_back((unit_interval(seed.child(i).bits()) - 0.5) * std::sqrt(12 / inputs));
   }
@@ -100,7 +100,7 @@ double Kernel::misfit(std::span<const double> hyper, const Dataset& data,
   if (!inverse) return std::numeric_limits<double>::infinity();
 
   // The value is 2n log Σ s_j + log det K, where s_j² = y_j' K⁻¹ y_j.
-  const auto samples = static_cast<double>(embedded.rows());
+  const auto samples = to_real(embedded.rows());
   const Matrix<double> solved = product(inverse->matrix, data.solutions);
   std::vector<double> shares = column_products(solved, data.solutions);
   for (double& share : shares) share = std::sqrt(share);

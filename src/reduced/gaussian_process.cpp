@@ -17,12 +17,12 @@ class GaussianProcess final : public Regressor {
   explicit GaussianProcess(const GaussianProcessOptions& options) : options_(options) {}
 
   double fit_seconds(std::size_t samples, std::size_t /*outputs*/) const override {
-    const auto tuning = static_cast<double>(std::min(samples, most_tuning_samples));
-    return 4e-10 * static_cast<double>(options_.steps) * std::pow(tuning, 3);
+    const auto tuning = to_real(std::min(samples, most_tuning_samples));
+    return 4e-10 * to_real(options_.steps) * std::pow(tuning, 3);
   }
 
   double sample_seconds(std::size_t samples, std::size_t /*outputs*/) const override {
-    return 5e-11 * static_cast<double>(samples * posterior_.operations());
+    return 5e-11 * to_real(samples * posterior_.operations());
   }
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
@@ -52,15 +52,13 @@ class GaussianProcess final : public Regressor {
 
 }  // namespace
 
-std::unique_ptr<ConditionalGenerator> make_generator(const GaussianProcessOptions& options,
-                                                     const Conditions& conditions) {
-  return on_components(std::make_unique<GaussianProcess>(options), options.rank, conditions);
-}
-
 GeneratorSpec spec_of(const GaussianProcessOptions& options) {
-  return {
-      .conditional = [options](const Conditions& given) { return make_generator(options, given); },
-      .priority = 1};
+  return {.conditional =
+              [options](const Conditions& given) {
+                return on_components(std::make_unique<GaussianProcess>(options), options.rank,
+                                     given);
+              },
+          .priority = 1};
 }
 
 GeneratorSpec read_gaussian_process(Settings& table, const Accuracy& /*accuracy*/) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "core/generator_spec.hpp"
 
@@ -16,9 +15,6 @@ struct GaussianProcessOptions {
 
 /// The posterior mean of a Gaussian process for each principal component. They share one kernel,
 /// which is fitted by its likelihood.
-std::unique_ptr<ConditionalGenerator> make_generator(const GaussianProcessOptions& options,
-                                                     const Conditions& conditions);
-
 GeneratorSpec spec_of(const GaussianProcessOptions& options);
 GeneratorSpec read_gaussian_process(Settings& table, const Accuracy& accuracy);
 

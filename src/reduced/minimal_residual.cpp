@@ -26,16 +26,16 @@ class MinimalResidual final : public ConditionalGenerator {
       : ConditionalGenerator(conditions),
         most_rank_(options.rank),
         squared_tolerance_(std::pow(options.tolerance.value_or(INFINITY), 2) *
-                           static_cast<double>(conditions.outputs)),
+                           to_real(conditions.outputs)),
         operator_(conditions.linear_operator(options.patches)) {}
 
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
-    return 1e-9 * static_cast<double>(samples * samples * outputs) + sample_seconds(1000, outputs);
+    return 1e-9 * to_real(samples * samples * outputs) + sample_seconds(1000, outputs);
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
     const std::size_t rank = pencil_ ? decoder_.rank() : std::min(most_rank_, outputs);
-    return static_cast<double>(samples) * (is_single() ? 1.7e-11 : 4e-11) * operations(rank);
+    return to_real(samples) * (is_single() ? 1.7e-11 : 4e-11) * operations(rank);
   }
 
   Record fit(const Dataset& data, Seed /*seed*/, const Tick& tick) override {
@@ -73,7 +73,7 @@ class MinimalResidual final : public ConditionalGenerator {
 
  private:
   double operations(std::size_t rank) const {
-    return static_cast<double>(rank * rank * (3 * operator_->terms() + rank)) / 6;
+    return to_real(rank * rank * (3 * operator_->terms() + rank)) / 6;
   }
 
   /// Up to this rank, drawing a sample and summing it take as long as predicting it.
@@ -96,7 +96,7 @@ class MinimalResidual final : public ConditionalGenerator {
     parameters.resize_rows(std::min<std::size_t>(parameters.rows(), 128));
     const Matrix<double> weights = operator_->weights(parameters);
     const auto squared_error = [&](const auto& pencil) {
-      return squared_distance(pencil.solve(weights), scores) / static_cast<double>(weights.rows());
+      return squared_distance(pencil.solve(weights), scores) / to_real(weights.rows());
     };
     // If the rank was capped by the number of samples or by `most_rank_`, the truncation error is
     // about the size of the last component.
@@ -121,17 +121,14 @@ class MinimalResidual final : public ConditionalGenerator {
 
 }  // namespace
 
-std::unique_ptr<ConditionalGenerator> make_generator(const MinimalResidualOptions& options,
-                                                     const Conditions& conditions) {
-  return std::make_unique<MinimalResidual>(options, conditions);
-}
-
 GeneratorSpec spec_of(const MinimalResidualOptions& options) {
-  return {
-      .conditional = [options](const Conditions& given) { return make_generator(options, given); },
-      .priority = 3,
-      .solves_the_equation = true,
-      .needs_equation = ""};
+  return {.conditional =
+              [options](const Conditions& given) {
+                return std::make_unique<MinimalResidual>(options, given);
+              },
+          .priority = 3,
+          .solves_the_equation = true,
+          .needs_equation = ""};
 }
 
 GeneratorSpec read_minimal_residual(Settings& table, const Accuracy& accuracy) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 
 #include "core/generator_spec.hpp"
@@ -18,9 +17,6 @@ struct MinimalResidualOptions {
 
 /// The decoder is the PCA basis of the solves. For given parameters, the latent point is the one
 /// whose residual is least in the energy norm. It needs the operator of the conditions.
-std::unique_ptr<ConditionalGenerator> make_generator(const MinimalResidualOptions& options,
-                                                     const Conditions& conditions);
-
 GeneratorSpec spec_of(const MinimalResidualOptions& options);
 GeneratorSpec read_minimal_residual(Settings& table, const Accuracy& accuracy);
 

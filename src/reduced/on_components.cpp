@@ -20,12 +20,12 @@ class Wrapper : public Interface {
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
     const std::size_t operations =
         most_rank > 0 ? samples * outputs * std::min(samples, outputs) : 0;
-    return 3e-10 * static_cast<double>(operations) + inner->fit_seconds(samples, width(outputs));
+    return 3e-10 * to_real(operations) + inner->fit_seconds(samples, width(outputs));
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
     return inner->sample_seconds(samples, width(outputs)) +
-           5e-11 * static_cast<double>(samples * outputs * std::min(most_rank, outputs));
+           5e-11 * to_real(samples * outputs * std::min(most_rank, outputs));
   }
 
  protected:

@@ -10,7 +10,7 @@ namespace {
 class IndependentNormals final : public LatentGenerator {
  public:
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
-    return 1e-9 * static_cast<double>(samples * outputs);
+    return 1e-9 * to_real(samples * outputs);
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
@@ -32,11 +32,11 @@ class IndependentNormals final : public LatentGenerator {
   }
 
   Matrix<double> decode(const Matrix<double>& latent) override {
-    return mapped(latent, [&](double z, std::size_t k) { return mean_[k] + deviation_[k] * z; });
+    return entrywise(latent, [&](double z, std::size_t k) { return mean_[k] + deviation_[k] * z; });
   }
 
   std::optional<Matrix<double>> encode(const Matrix<double>& solutions) override {
-    return mapped(solutions, [&](double score, std::size_t k) {
+    return entrywise(solutions, [&](double score, std::size_t k) {
       return deviation_[k] > 0 ? (score - mean_[k]) / deviation_[k] : 0;
     });
   }
@@ -50,7 +50,7 @@ class IndependentNormals final : public LatentGenerator {
 
  private:
   template <class Map>
-  static Matrix<double> mapped(Matrix<double> rows, const Map& map) {
+  static Matrix<double> entrywise(Matrix<double> rows, const Map& map) {
     for (std::size_t i = 0; i < rows.rows(); ++i) {
       for (std::size_t k = 0; k < rows.columns(); ++k) rows(i, k) = map(rows(i, k), k);
     }
@@ -63,17 +63,14 @@ class IndependentNormals final : public LatentGenerator {
 
 }  // namespace
 
-std::unique_ptr<LatentGenerator> make_generator(const PcaOptions& options) {
-  return on_components(std::make_unique<IndependentNormals>(), options.rank);
-}
-
 GeneratorSpec spec_of(const PcaOptions& options) {
-  return {.unconditional = [options](const Conditions&) { return make_generator(options); }};
+  return {.unconditional = [options](const Conditions&) {
+    return on_components(std::make_unique<IndependentNormals>(), options.rank);
+  }};
 }
 
 GeneratorSpec read_pca(Settings& table, const Accuracy& /*accuracy*/) {
-  const PcaOptions options{.rank = table.count("rank", PcaOptions().rank, {1, 2048})};
-  return spec_of(options);
+  return spec_of({.rank = table.count("rank", PcaOptions().rank, {1, 2048})});
 }
 
 }  // namespace ensgen::reduced

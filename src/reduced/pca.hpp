@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "core/generator_spec.hpp"
 
@@ -13,8 +12,6 @@ struct PcaOptions {
 
 /// Independent normal scores on the principal components. It has the training set's mean and
 /// covariance, and nothing else of its shape.
-std::unique_ptr<LatentGenerator> make_generator(const PcaOptions& options);
-
 GeneratorSpec spec_of(const PcaOptions& options);
 GeneratorSpec read_pca(Settings& table, const Accuracy& accuracy);
 

@@ -18,7 +18,7 @@ using Product = std::map<std::size_t, std::size_t>;
 std::vector<Product> simplest_products(std::size_t inputs, const PolynomialChaosOptions& options) {
   const auto ranked = [](const Product& product) {
     double cost = 0;
-    for (const auto& [input, degree] : product) cost += std::pow(static_cast<double>(degree), 0.75);
+    for (const auto& [input, degree] : product) cost += std::pow(to_real(degree), 0.75);
     return std::pair(std::lround(1e6 * cost), product);
   };
   std::vector<Product> products;
@@ -37,7 +37,7 @@ std::vector<Product> simplest_products(std::size_t inputs, const PolynomialChaos
 
 /// Stieltjes' procedure: the a and b of b' p' = (x - a) p - b p'', for each degree in turn.
 std::vector<double> recurrence_for(const std::vector<double>& draws, std::size_t degree) {
-  const auto count = static_cast<double>(draws.size());
+  const auto count = to_real(draws.size());
   std::vector<double> coefficients;
   std::vector<double> before(draws.size());
   std::vector<double> present(draws.size(), 1);
@@ -61,13 +61,13 @@ class PolynomialChaos final : public Regressor {
       : options_(options), conditions_(std::move(conditions)) {}
 
   double fit_seconds(std::size_t samples, std::size_t outputs) const override {
-    return 2e-8 * static_cast<double>(samples * options_.candidates * outputs);
+    return 2e-8 * to_real(samples * options_.candidates * outputs);
   }
 
   double sample_seconds(std::size_t samples, std::size_t outputs) const override {
     const std::size_t operations =
         recurrences_.values().size() + products_.size() * (3 + outputs / 16);
-    return 1e-9 * static_cast<double>(samples * operations);
+    return 1e-9 * to_real(samples * operations);
   }
 
   Record fit(const Dataset& data, Seed seed, const Tick& tick) override {
@@ -83,7 +83,7 @@ class PolynomialChaos final : public Regressor {
     const std::size_t outputs = data.solutions.columns();
     std::map<std::size_t, std::vector<double>> used;
     for (std::size_t k = 0; k < outputs; ++k) {
-      tick(static_cast<double>(k) / static_cast<double>(outputs));
+      tick(to_real(k) / to_real(outputs));
       for (const auto& [term, weight] : sparse_fit(terms, data.solutions.column(k))) {
         used.try_emplace(term, outputs).first->second[k] = weight;
       }
@@ -115,8 +115,7 @@ class PolynomialChaos final : public Regressor {
   Record save() const override {
     Matrix<double> degrees(products_.size(), recurrences_.rows());
     for (std::size_t t = 0; t < products_.size(); ++t) {
-      for (const auto& [input, degree] : products_[t])
-        degrees(t, input) = static_cast<double>(degree);
+      for (const auto& [input, degree] : products_[t]) degrees(t, input) = to_real(degree);
     }
     return {{"recurrences", recurrences_},
             {"reach", reach_},
@@ -181,17 +180,14 @@ class PolynomialChaos final : public Regressor {
 
 }  // namespace
 
-std::unique_ptr<ConditionalGenerator> make_generator(const PolynomialChaosOptions& options,
-                                                     const Conditions& conditions) {
-  return on_components(std::make_unique<PolynomialChaos>(options, conditions), options.rank,
-                       conditions);
-}
-
 GeneratorSpec spec_of(const PolynomialChaosOptions& options) {
-  return {
-      .conditional = [options](const Conditions& given) { return make_generator(options, given); },
-      .priority = 2,
-      .only_for_costly_models = true};
+  return {.conditional =
+              [options](const Conditions& given) {
+                return on_components(std::make_unique<PolynomialChaos>(options, given),
+                                     options.rank, given);
+              },
+          .priority = 2,
+          .only_for_costly_models = true};
 }
 
 GeneratorSpec read_polynomial_chaos(Settings& table, const Accuracy& /*accuracy*/) {

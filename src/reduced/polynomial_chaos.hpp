@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "core/generator_spec.hpp"
 
@@ -17,9 +16,6 @@ struct PolynomialChaosOptions {
 
 /// For each principal component, a sparse sum of products of polynomials that are orthonormal under
 /// each parameter's own law.
-std::unique_ptr<ConditionalGenerator> make_generator(const PolynomialChaosOptions& options,
-                                                     const Conditions& conditions);
-
 GeneratorSpec spec_of(const PolynomialChaosOptions& options);
 GeneratorSpec read_polynomial_chaos(Settings& table, const Accuracy& accuracy);
 

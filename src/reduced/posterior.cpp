@@ -44,8 +44,8 @@ void Posterior::condition(const Dataset& data) {
   }
   inverse_ = std::move(inverse->matrix);
   weights_ = algebra::product(inverse_, data.solutions);
-  prior_variance_ = algebra::dot(weights_.column(0), data.solutions.column(0)) /
-                    static_cast<double>(weights_.rows());
+  prior_variance_ =
+      algebra::dot(weights_.column(0), data.solutions.column(0)) / to_real(weights_.rows());
 }
 
 Matrix<double> Posterior::mean(const Matrix<double>& points) const {

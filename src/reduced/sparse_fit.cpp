@@ -28,12 +28,12 @@ class Pursuit {
   /// description-length penalty of 2 log(j + 1) for row j.
   std::optional<std::pair<double, std::size_t>> best() const {
     const double error = dot(residual_, residual_);
-    const auto freedom = static_cast<double>(residual_.size() - rows_.size());
+    const auto freedom = to_real(residual_.size() - rows_.size());
     std::optional<std::pair<double, std::size_t>> found;
     for (std::size_t j = 0; j < left_.size(); ++j) {
       if (left_[j] <= 1e-4 * whole_[j]) continue;  // It is too close to those that are taken.
       const double share = std::min(products_[j] * products_[j] / left_[j] / error, 1 - 1e-12);
-      const double gain = -freedom * std::log1p(-share) - 2 * std::log(static_cast<double>(j + 1));
+      const double gain = -freedom * std::log1p(-share) - 2 * std::log(to_real(j + 1));
       if (!found || gain > found->first) found = {gain, j};
     }
     return found;

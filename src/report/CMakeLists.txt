@@ -1,1 +1,1 @@
-ensgen_library(report PUBLIC ensgen::layout PRIVATE Boost::headers nlohmann_json::nlohmann_json PNG::PNG)
+ensgen_library(report PUBLIC ensgen::layout ensgen::statistics PRIVATE Boost::headers nlohmann_json::nlohmann_json PNG::PNG)

@@ -18,12 +18,12 @@ std::vector<Tick> linear_ticks(Range range, double most_steps, double least_step
   std::vector<Tick> ticks;
   const auto last = std::llround(std::floor(range.high / step + slack));
   const auto first = std::llround(std::ceil(range.low / step - slack));
-  const double largest = static_cast<double>(std::max({-first, last, 1LL})) * step;
+  const double largest = to_real(std::max({-first, last, 1LL})) * step;
   const auto place = [](double value) {
     return static_cast<int>(std::floor(std::log10(value) + slack));
   };
   for (auto i = first; i <= last; ++i) {
-    const double value = static_cast<double>(i) * step;
+    const double value = to_real(i) * step;
     ticks.push_back({value, rounded_like(value, largest, place(largest) - place(step) + 1)});
   }
   return ticks.size() < 2 && most_steps < 10 ? linear_ticks(range, 2 * most_steps, least_step)

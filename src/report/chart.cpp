@@ -1,7 +1,6 @@
 #include "report/chart.hpp"
 
 #include <array>
-#include <numeric>
 #include <ranges>
 
 #include "core/format.hpp"
@@ -213,11 +212,8 @@ Drawing drawn(const Chart& chart, Point size) {
 Drawing drawn(const std::vector<Chart>& charts, double height) {
   const std::size_t columns = charts.size() <= 2 || charts.size() == 4 ? 2 : 3;
   const double width = columns == 2 ? 370 : 235;
-  std::vector<Drawing> panels;
-  panels.reserve(charts.size());
-  for (const Chart& chart : charts) {
-    panels.push_back(drawn(chart, {width, height > 0 ? height : std::round(0.7 * width)}));
-  }
+  const Point size{width, height > 0 ? height : std::round(0.7 * width)};
+  const auto panels = mapped(charts, [&](const Chart& chart) { return drawn(chart, size); });
   const Drawing grid = arranged(panels, columns);
   const double indent = panels.empty() ? 0 : -panels.front().across().low;
   const Drawing key = legend(charts, grid.across().length() - indent);
@@ -233,12 +229,6 @@ void add_title(Drawing& drawing, const std::string& title, double width) {
                {.bold = true});
 }
 
-std::vector<double> counting(std::size_t count, double first) {
-  std::vector<double> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
-
 Chart histogram(const std::string& title, const std::vector<Sample>& samples) {
   // A generator's wildest samples must not squeeze the rest into one bin.
   const Range first = Range().include(samples.front().values);
@@ -248,7 +238,7 @@ Chart histogram(const std::string& title, const std::vector<Sample>& samples) {
                        std::min(range.high, first.high + first.length() / 4)});
   const auto bins =
       static_cast<std::size_t>(std::clamp(3 * std::cbrt(samples.front().values.size()), 5.0, 40.0));
-  const double width = range.length() / static_cast<double>(bins);
+  const double width = range.length() / to_real(bins);
 
   Chart chart{title, {"value"}, {.label = "density", .grounded = true}};
   for (const auto& [name, pen, values] : samples) {
@@ -257,11 +247,11 @@ Chart histogram(const std::string& title, const std::vector<Sample>& samples) {
     for (const double value : values) {
       if (std::isnan(value) || value < range.low || value > range.high) continue;
       const auto bin = static_cast<std::size_t>((value - range.low) / width);
-      density[std::min(bin, bins - 1)] += 1 / (width * static_cast<double>(values.size()));
+      density[std::min(bin, bins - 1)] += 1 / (width * to_real(values.size()));
     }
     Series steps{name, chart.series.empty() ? Mark::area : Mark::line, pen};
     for (std::size_t edge = 0; edge <= bins; ++edge) {
-      steps.x.insert(steps.x.end(), 2, range.low + static_cast<double>(edge) * width);
+      steps.x.insert(steps.x.end(), 2, range.low + to_real(edge) * width);
       steps.y.insert(steps.y.end(),
                      {edge > 0 ? density[edge - 1] : 0, edge < bins ? density[edge] : 0});
     }

@@ -48,9 +48,6 @@ Drawing drawn(const std::vector<Chart>& charts, double height = 0);
 /// Above a box of that width.
 void add_title(Drawing& drawing, const std::string& title, double width);
 
-/// `first`, `first` + 1, ...
-std::vector<double> counting(std::size_t count, double first);
-
 struct Sample {
   std::string name;
   std::size_t pen;

@@ -7,8 +7,8 @@
 #include <png.h>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
+#include <boost/scope/scope_exit.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "report/wording.hpp"
 
@@ -19,24 +19,31 @@ using Octets = std::vector<std::uint8_t>;
 
 /// The palette's last colour is transparent.
 Octets png(const Matrix<std::uint8_t>& pixels, const Palette& palette) {
-  Octets colours;
-  for (const std::uint32_t colour : palette) {
-    for (const unsigned shift : {16U, 8U, 0U})
-      colours.push_back(static_cast<std::uint8_t>(colour >> shift));
-    colours.push_back(colours.size() + 1 < 4 * palette.size() ? 255 : 0);
-  }
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = narrow<png_uint_32>(pixels.columns()),
-                  .height = narrow<png_uint_32>(pixels.rows()),
-                  .format = PNG_FORMAT_RGBA_COLORMAP,
-                  .flags = PNG_IMAGE_FLAG_FAST,
-                  .colormap_entries = narrow<png_uint_32>(palette.size())};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  Octets file(size);
-  if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.values().data(), 0,
-                                colours.data()) == 0)
-    throw std::runtime_error(formatted("cannot make an image: {}", +image.message));
-  file.resize(size);
+  const auto colours = mapped(palette, [](std::uint32_t colour) {
+    return png_color{static_cast<png_byte>(colour >> 16U), static_cast<png_byte>(colour >> 8U),
+                     static_cast<png_byte>(colour)};
+  });
+  Octets opacities(palette.size(), 255);
+  opacities.back() = 0;
+  Octets file;
+
+  const auto fail = [](png_struct*, const char* why) { throw std::runtime_error(why); };
+  const auto write = [](png_struct* from, png_byte* bytes, std::size_t count) {
+    extend(*static_cast<Octets*>(png_get_io_ptr(from)), std::span(bytes, count));
+  };
+  png_struct* writer = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, nullptr);
+  png_info* info = png_create_info_struct(writer);
+  const boost::scope::scope_exit release([&] { png_destroy_write_struct(&writer, &info); });
+  png_set_write_fn(writer, &file, write, nullptr);
+  png_set_compression_level(writer, 1);  // The simplified interface has nothing as fast.
+  png_set_IHDR(writer, info, narrow<png_uint_32>(pixels.columns()),
+               narrow<png_uint_32>(pixels.rows()), 8, PNG_COLOR_TYPE_PALETTE, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_PLTE(writer, info, colours.data(), narrow<int>(colours.size()));
+  png_set_tRNS(writer, info, opacities.data(), narrow<int>(opacities.size()), nullptr);
+  png_write_info(writer, info);
+  for (std::size_t i = 0; i < pixels.rows(); ++i) png_write_row(writer, pixels.row(i).data());
+  png_write_end(writer, info);
   return file;
 }
 
@@ -70,7 +77,7 @@ void Drawing::text(Point at, std::string_view words, Lettering lettering) {
   constexpr std::array anchors{"start", "middle", "end"};
   const auto anchor = static_cast<std::size_t>(lettering.anchor);
   const double width = text_width(words) * font_size * (lettering.bold ? bold_widening : 1);
-  const double start = -width * static_cast<double>(anchor) / 2;
+  const double start = -width * to_real(anchor) / 2;
   const double half_height = 0.7 * font_size;
   if (lettering.upright) {
     across_.include(at.x - half_height).include(at.x + half_height);

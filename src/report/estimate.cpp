@@ -124,13 +124,11 @@ void add_histograms(Page& page, const Run& run) {
   const std::vector<std::string> names = run.texts("histograms/names");
   const Matrix<double> solved = run.matrix("histograms/solved", names.size());
   const Matrix<double> generated = run.matrix("histograms/generated", names.size());
-  std::vector<Chart> charts;
-  charts.reserve(names.size());
-  for (std::size_t j = 0; j < names.size(); ++j) {
-    charts.push_back(histogram(
-        names[j], {{"solved", grey_pen, solved.column(j)}, {"generated", 1, generated.column(j)}}));
-  }
-  const auto count = [](const Matrix<double>& rows) { return static_cast<double>(rows.rows()); };
+  const auto charts = mapped(counting(names.size()), [&](std::size_t j) {
+    return histogram(
+        names[j], {{"solved", grey_pen, solved.column(j)}, {"generated", 1, generated.column(j)}});
+  });
+  const auto count = [](const Matrix<double>& rows) { return to_real(rows.rows()); };
   page.figure(
       "histograms", drawn(charts),
       formatted("Distributions over {}{}.", counted(count(solved), "solve"),
@@ -222,16 +220,15 @@ std::string estimate_answer(const Run& run, const std::string& solves) {
   const std::size_t nodes = run.mesh().nodes();
   std::string text = first_means(output_statistics(run));
   if (text.empty()) {
-    text =
-        formatted("The mean, as an RMS over {}, is {}", counted(static_cast<double>(nodes), "node"),
-                  with_interval(rms(run.field("statistics/mean")), halfwidth));
+    text = formatted("The mean, as an RMS over {}, is {}", counted(to_real(nodes), "node"),
+                     with_interval(rms(run.field("statistics/mean")), halfwidth));
   }
   text += std::isnan(halfwidth) ? ", with no interval" : " at " + confidence(run) + " confidence";
   text += ", from " + solves;
   if (const double plain = run.number("/monte_carlo_solves"); std::isfinite(plain)) {
     text += "; Monte Carlo would have needed about " + roughly(plain);
     if (run.mesh().dimension() == 0 && nodes > 1) {
-      text += " for the same RMS half-width over " + counted(static_cast<double>(nodes), "output");
+      text += " for the same RMS half-width over " + counted(to_real(nodes), "output");
     }
   }
   const std::string quantities = first_means(quantity_statistics(run));

@@ -1,6 +1,5 @@
 // How the models were trained and tuned, and how well they satisfy the PDE.
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/sections.hpp"
@@ -11,8 +10,7 @@ namespace ensgen::report {
 namespace {
 
 std::vector<double> series_in(const Run& run, const std::string& dataset) {
-  const Matrix<double> values = run.file().grid(dataset);
-  return {values.values().begin(), values.values().end()};
+  return mapped(run.file().grid(dataset).values());
 }
 
 /// A chart for each component of the loss, the total first.
@@ -30,7 +28,7 @@ std::vector<Chart> loss_charts(const Run& run, const std::string& history) {
     }
     const std::vector<double> losses = series_in(run, dataset);
     chart->series.push_back({by_epoch ? set : "", Mark::line, set == "validation" ? 2U : 1U,
-                             counting(losses.size(), 1), losses});
+                             counting<double>(losses.size(), 1), losses});
   }
   return charts;
 }
@@ -170,7 +168,7 @@ void add_tuning(Page& page, const Run& run) {
                   {"chosen", Mark::points, 2, {values[chosen]}, {losses[chosen]}}}};
   };
 
-  const std::vector<double> order = counting(losses.size(), 0);
+  const std::vector<double> order = counting<double>(losses.size(), 0);
   Series lowest{"lowest so far", Mark::line, 6, {0}, {losses[0]}};
   for (std::size_t trial = 1; trial < losses.size(); ++trial) {
     lowest.x.insert(lowest.x.end(), 2, order[trial]);

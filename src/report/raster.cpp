@@ -1,6 +1,5 @@
 #include "report/raster.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "core/error.hpp"
@@ -28,13 +27,13 @@ std::array<std::size_t, 3> axes_of(const Mesh& mesh) {
 /// The pixels, of `count` in a line, whose centres may lie in the range.
 std::pair<std::size_t, std::size_t> covered(double low, double high, std::size_t count) {
   const auto index = [&](double place) {
-    return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(count)));
+    return static_cast<std::size_t>(std::clamp(place, 0.0, to_real(count)));
   };
   return {index(std::ceil(low - 0.501)), index(high + 0.501)};
 }
 
 Point centre_of(std::size_t row, std::size_t column) {
-  return {static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5};
+  return {to_real(column) + 0.5, to_real(row) + 0.5};
 }
 
 double cross(Point origin, Point a, Point b) {
@@ -59,10 +58,10 @@ Raster::Raster(const Mesh& mesh, std::size_t pixels) : axes_(axes_of(mesh)) {
     add_grid(mesh);
   } else {
     add_scattered(mesh);
-    const double spacing = 1 / std::sqrt(static_cast<double>(vertices_.size()));
+    const double spacing = 1 / std::sqrt(to_real(vertices_.size()));
     const std::vector<Point> places = lay_out(mesh, pixels, std::min(spacing / 2, 0.04));
-    const double radius = 1.2 * spacing * std::sqrt(static_cast<double>(rows() * columns()));
-    fill_discs(places, std::clamp(radius, 1.5, 0.035 * static_cast<double>(pixels)));
+    const double radius = 1.2 * spacing * std::sqrt(to_real(rows() * columns()));
+    fill_discs(places, std::clamp(radius, 1.5, 0.035 * to_real(pixels)));
     return;
   }
   fill_triangles(lay_out(mesh, pixels, 0));
@@ -117,8 +116,7 @@ void Raster::add_cut(const Mesh& mesh) {
 }
 
 void Raster::add_scattered(const Mesh& mesh) {
-  std::vector<std::size_t> nodes(mesh.nodes());
-  std::iota(nodes.begin(), nodes.end(), 0);
+  std::vector<std::size_t> nodes = counting(mesh.nodes());
   if (mesh.dimension() == 3 && extent(mesh, axes_[2]).length() > 0) {
     level_ = extent(mesh, axes_[2]).middle();
     std::ranges::stable_sort(nodes, {}, [&](std::size_t node) {
@@ -144,18 +142,15 @@ std::vector<Point> Raster::lay_out(const Mesh& mesh, std::size_t pixels, double 
   up_ = framed(y);
   const auto side = [&](const Range& range) {
     const double share = range.length() / std::max(across_.length(), up_.length());
-    return std::round(static_cast<double>(pixels) * std::max(share, 1 / most_elongation));
+    return std::round(to_real(pixels) * std::max(share, 1 / most_elongation));
   };
   const Point size{side(across_), side(up_)};
   pixels_ = Matrix<Pixel>(static_cast<std::size_t>(size.y), static_cast<std::size_t>(size.x));
 
-  std::vector<Point> places;
-  places.reserve(vertices_.size());
-  for (const Vertex& vertex : vertices_) {
-    places.push_back({(vertex.of(x) - across_.low) / across_.length() * size.x,
-                      (up_.high - vertex.of(y)) / up_.length() * size.y});
-  }
-  return places;
+  return mapped(vertices_, [&](const Vertex& vertex) {
+    return Point{(vertex.of(x) - across_.low) / across_.length() * size.x,
+                 (up_.high - vertex.of(y)) / up_.length() * size.y};
+  });
 }
 
 void Raster::fill_triangles(const std::vector<Point>& places) {
@@ -207,11 +202,9 @@ Range Raster::range_of(std::span<const double> field) const {
 }
 
 Matrix<std::uint8_t> Raster::paint(std::span<const double> field, Range range) const {
-  std::vector<float> shades;
-  shades.reserve(vertices_.size());
-  for (const Vertex& vertex : vertices_) {
-    shades.push_back(static_cast<float>((vertex.of(field) - range.low) / range.length() * unknown));
-  }
+  const auto shades = mapped(vertices_, [&](const Vertex& vertex) {
+    return static_cast<float>((vertex.of(field) - range.low) / range.length() * unknown);
+  });
   Matrix<std::uint8_t> picture(rows(), columns());
   std::ranges::transform(pixels_.values(), picture.values().begin(), [&](const Pixel& pixel) {
     if (pixel.triangle < 0) return outside;

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "report/sections.hpp"
 #include "report/wording.hpp"
@@ -25,8 +24,7 @@ const Kind& kind_of(const Run& run) {
   for (const Kind& kind : kinds) {
     if (run.file().has(kind.group)) return kind;
   }
-  throw InputError(
-      formatted("{} holds no finished study, estimate or tuning", run.folder().string()));
+  throw input_error("{} holds no finished study, estimate or tuning", run.folder().string());
 }
 
 std::string solves_spent(const Run& run) {

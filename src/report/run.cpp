@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include <nlohmann/json.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "results/layout.hpp"
 #include "store/files.hpp"
@@ -19,8 +17,8 @@ using Json = nlohmann::ordered_json;
 
 std::filesystem::path output_of(const std::filesystem::path& folder, const std::string& name) {
   if (std::error_code unreadable; !std::filesystem::is_regular_file(folder / name, unreadable)) {
-    throw InputError(formatted("{} holds no finished study, estimate or tuning: it has no {}",
-                               folder.string(), name));
+    throw input_error("{} holds no finished study, estimate or tuning: it has no {}",
+                      folder.string(), name);
   }
   return folder / name;
 }
@@ -28,7 +26,7 @@ std::filesystem::path output_of(const std::filesystem::path& folder, const std::
 Json read_summary(const std::filesystem::path& path) {
   Json summary = Json::parse(store::read_text(path), nullptr, false);
   if (!summary.is_object() || !summary.contains("solves")) {
-    throw InputError(formatted("{} is not the summary of a run", path.string()));
+    throw input_error("{} is not the summary of a run", path.string());
   }
   return summary;
 }
@@ -40,7 +38,7 @@ const Json& entry(const Json& summary, const std::string& path) {
 }
 
 [[noreturn]] void refuse(const std::string& dataset) {
-  throw InputError(formatted("the dataset {} does not fit the rest of the run's results", dataset));
+  throw input_error("the dataset {} does not fit the rest of the run's results", dataset);
 }
 
 /// The nodes along each axis, if they are every combination of some x, y and z, with x fastest.
@@ -73,7 +71,7 @@ Mesh read_mesh(const store::Hdf5Reader& file) {
   if (file.has("cells")) mesh.cells = file.grid("cells");
   if (mesh.cells.values().empty()) return {mesh.coordinates, {}, grid_of(mesh.coordinates)};
 
-  const auto is_node = [&](double i) { return i >= 0 && i < static_cast<double>(mesh.nodes()); };
+  const auto is_node = [&](double i) { return i >= 0 && i < to_real(mesh.nodes()); };
   if (mesh.dimension() < 2 || mesh.cells.columns() != mesh.dimension() + 1 ||
       !std::ranges::all_of(mesh.cells.values(), is_node)) {
     refuse("cells");
@@ -159,11 +157,6 @@ std::vector<std::string> generators_of(const Run& run) {
 std::size_t pen_of(const Run& run, const std::string& generator) {
   const std::vector<std::string> all = generators_of(run);
   return all.empty() ? 1 : std::ranges::find(all, generator) - all.begin();
-}
-
-double rms(const std::vector<double>& values) {
-  const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
-  return std::sqrt(squares / static_cast<double>(values.size()));
 }
 
 std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }

@@ -9,6 +9,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "report/mesh.hpp"
+#include "statistics/moments.hpp"
 #include "store/hdf5_reader.hpp"
 
 namespace ensgen::report {
@@ -18,8 +19,6 @@ namespace ensgen::report {
 class Run {
  public:
   explicit Run(const std::filesystem::path& folder);
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
   ~Run();
 
   const std::filesystem::path& folder() const { return folder_; }
@@ -59,7 +58,7 @@ std::vector<std::string> generators_of(const Run& run);
 /// The same in every figure.
 std::size_t pen_of(const Run& run, const std::string& generator);
 
-double rms(const std::vector<double>& values);
+using statistics::rms;
 
 /// What follows the last slash.
 std::string last_part(const std::string& path);

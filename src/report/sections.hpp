@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "report/page.hpp"
 #include "report/run.hpp"

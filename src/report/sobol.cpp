@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "core/format.hpp"
 #include "report/chart.hpp"
@@ -26,7 +25,7 @@ std::vector<std::size_t> leading(std::vector<std::size_t> rows, const std::vecto
 Series bars_of(const Series& all, const std::vector<std::size_t>& rows, double offset) {
   Series bars{all.name, Mark::bars, all.pen};
   for (const std::size_t row : rows) {
-    bars.y.push_back(offset - static_cast<double>(bars.x.size()));
+    bars.y.push_back(offset - to_real(bars.x.size()));
     bars.x.push_back(all.x[row]);
     bars.low.push_back(all.low[row]);
     bars.high.push_back(all.high[row]);
@@ -65,16 +64,16 @@ void add_quantities(Page& page, const Run& run) {
     bars = rows.size();
     Chart& chart = charts.emplace_back(
         name, Axis{.label = "share of the variance", .range = {0, 0}, .grounded = true},
-        Axis{.range = {0.6 - static_cast<double>(bars), 0.4}},
+        Axis{.range = {0.6 - to_real(bars), 0.4}},
         std::vector{bars_of(first, rows, 0.16), bars_of(total, rows, -0.16)});
     for (std::size_t k = bars; k-- > 0;) {
-      chart.y.ticks.push_back({-static_cast<double>(k), shortened(parameters[rows[k]], 11)});
+      chart.y.ticks.push_back({-to_real(k), shortened(parameters[rows[k]], 11)});
     }
     const std::size_t top = rows.front();
     table.rows.push_back({name, parameters[top], rounded(first.x[top]), rounded(total.x[top]),
                           rounded(errors[top], 2)});
   }
-  page.figure("sobol-quantities", drawn(charts, 28 * static_cast<double>(bars) + 4),
+  page.figure("sobol-quantities", drawn(charts, 28 * to_real(bars) + 4),
               formatted("Sobol indices with their intervals, for at most {} parameters each, by "
                         "total index.{}",
                         most_bars, more ? " Further outputs are in results.h5." : ""));
@@ -87,9 +86,7 @@ void add_fields(Page& page, const Run& run, const View& view) {
   for (std::size_t k = 0; k < total.rows(); ++k) {
     for (const double index : total.row(k)) sums[k] += std::isfinite(index) ? index : 0;
   }
-  std::vector<std::size_t> chosen(total.rows());
-  std::iota(chosen.begin(), chosen.end(), 0);
-  chosen = leading(chosen, sums, most_maps);
+  const std::vector<std::size_t> chosen = leading(counting(total.rows()), sums, most_maps);
   if (chosen.empty()) return;
 
   std::vector<std::string> names = run.texts("parameter_names");
@@ -111,7 +108,7 @@ void add_fields(Page& page, const Run& run, const View& view) {
       "sobol-fields", arranged(view.panels({firsts, totals}), chosen.size()),
       formatted("Sobol indices, point by point, of the {} of {} with the largest total on "
                 "average. They are undefined where nothing varies.{}{}",
-                chosen.size(), counted(static_cast<double>(total.rows()), "parameter"),
+                chosen.size(), counted(to_real(total.rows()), "parameter"),
                 error.empty() ? ""
                               : formatted(" The generator's held-out error is at most {} of the "
                                           "standard deviation.",

@@ -113,7 +113,7 @@ double fitted_constant(const Series& series) {
   double sum = 0;
   for (std::size_t i = 0; i < series.x.size(); ++i)
     sum += std::log(series.y[i] * std::sqrt(series.x[i]));
-  return std::exp(sum / static_cast<double>(series.x.size()));
+  return std::exp(sum / to_real(series.x.size()));
 }
 
 void add_guides(Chart& chart, double constant, double reference_error) {

@@ -1,7 +1,5 @@
 #include "report/view.hpp"
 
-#include <numeric>
-
 #include "core/format.hpp"
 #include "report/chart.hpp"
 #include "report/wording.hpp"
@@ -28,8 +26,7 @@ Palette palette_of(Colours colours) {
   const Palette stops = stops_of(colours);
   Palette palette(Raster::unknown);
   for (std::size_t shade = 0; shade < palette.size(); ++shade) {
-    const double place = (static_cast<double>(shade) + 0.5) / Raster::unknown *
-                         static_cast<double>(stops.size() - 1);
+    const double place = (to_real(shade) + 0.5) / Raster::unknown * to_real(stops.size() - 1);
     const auto stop = static_cast<std::size_t>(place);
     for (const unsigned shift : {0U, 8U, 16U}) {
       const double channel =
@@ -68,8 +65,8 @@ Range anchored(Range range, Colours colours) {
 
 /// The first of a row has the upward axis, and the last has the colour bar.
 Drawing map(const Raster& raster, const Field& field, const FieldRow& row, Range range) {
-  const auto rows = static_cast<double>(raster.rows());
-  const auto columns = static_cast<double>(raster.columns());
+  const auto rows = to_real(raster.rows());
+  const auto columns = to_real(raster.columns());
   const double zoom = std::min(panel_width(row) / columns, 280 / rows);
   const Point size{std::round(zoom * columns), std::round(zoom * rows)};
   const auto scale = [&](std::size_t k, Range extent, double length) {
@@ -90,9 +87,9 @@ Drawing map(const Raster& raster, const Field& field, const FieldRow& row, Range
 
 Drawing curve(const Mesh& mesh, const Field& field, const FieldRow& row, Range range) {
   const bool numbered = mesh.dimension() == 0;
-  const std::vector<double> x = numbered ? counting(mesh.nodes(), 1) : mesh.coordinates.column(0);
-  std::vector<std::size_t> order(x.size());
-  std::iota(order.begin(), order.end(), 0);
+  const std::vector<double> x =
+      numbered ? counting<double>(mesh.nodes(), 1) : mesh.coordinates.column(0);
+  std::vector<std::size_t> order = counting(x.size());
   std::ranges::stable_sort(order, {}, [&](std::size_t node) { return x[node]; });
   Series series{.mark = x.size() <= 30 ? Mark::marked_line : Mark::line};
   for (const std::size_t node : order) {
@@ -149,11 +146,9 @@ std::string View::remark() const {
 
 std::vector<Field> numbered_fields(const std::string& title, const Matrix<double>& rows,
                                    std::size_t most) {
-  std::vector<Field> fields;
-  for (std::size_t i = 0; i < std::min(rows.rows(), most); ++i) {
-    fields.push_back({formatted("{} {}", title, i + 1), {rows.row(i).begin(), rows.row(i).end()}});
-  }
-  return fields;
+  return mapped(counting(std::min(rows.rows(), most)), [&](std::size_t i) {
+    return Field{formatted("{} {}", title, i + 1), mapped(rows.row(i))};
+  });
 }
 
 }  // namespace ensgen::report

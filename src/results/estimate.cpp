@@ -93,11 +93,11 @@ std::vector<QuantityRow> quantity_rows(const Options& options, const Estimate& f
 }
 
 store::Table quantity_table(const std::vector<QuantityRow>& rows) {
-  using store::column_of;
-  return {column_of("quantity", rows, &QuantityRow::quantity),
-          column_of("statistic", rows, &QuantityRow::statistic),
-          column_of("value", rows, &QuantityRow::value), column_of("low", rows, &QuantityRow::low),
-          column_of("high", rows, &QuantityRow::high)};
+  return {{"quantity", mapped(rows, &QuantityRow::quantity)},
+          {"statistic", mapped(rows, &QuantityRow::statistic)},
+          {"value", mapped(rows, &QuantityRow::value)},
+          {"low", mapped(rows, &QuantityRow::low)},
+          {"high", mapped(rows, &QuantityRow::high)}};
 }
 
 /// The solves that plain Monte Carlo needs for the same half-width of the mean.
@@ -188,7 +188,7 @@ std::string write_estimate(const Writer& writer, const Estimate& found) {
 
   std::vector<std::string> written;
   const auto write = [&](const char* name, store::Table first, const store::Table& rest = {}) {
-    first.insert(first.end(), rest.begin(), rest.end());
+    extend(first, rest);
     writer.write_table(name, std::move(first));
     written.emplace_back(name);
   };

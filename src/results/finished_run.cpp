@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "execution/codec.hpp"
@@ -13,22 +12,17 @@ namespace {
 
 /// The numbers N of the members "STEM-N" of a group, in ascending order.
 std::vector<std::size_t> numbers_in(const store::Hdf5Reader& file, const std::string& group) {
-  std::vector<std::size_t> numbers;
-  for (const std::string& name : file.members(group)) {
-    numbers.push_back(std::stoul(name.substr(name.find('-') + 1)));
-  }
-  std::ranges::sort(numbers);
-  return numbers;
+  return sorted_set(mapped(file.members(group), [](const std::string& name) {
+    return std::stoul(name.substr(name.find('-') + 1));
+  }));
 }
 
 template <class T>
 T one_of(const std::vector<T>& saved, const T& wanted, const std::string& option) {
   if (std::ranges::find(saved, wanted) != saved.end()) return wanted;
-  std::vector<std::string> names;
-  names.reserve(saved.size());
-  for (const T& each : saved) names.push_back(formatted("{}", each));
-  throw InputError(
-      formatted("no model is saved for --{} {}; the folder has {}", option, wanted, listed(names)));
+  const auto names = mapped(saved, [](const T& each) { return formatted("{}", each); });
+  throw input_error("no model is saved for --{} {}; the folder has {}", option, wanted,
+                    listed(names));
 }
 
 std::filesystem::path results_in(const std::filesystem::path& folder) {
@@ -46,7 +40,7 @@ cases::Case stored_case(const store::Hdf5Reader& file, const std::string& folder
     const std::string key = folded(assignment.substr(0, assignment.find('=')));
     for (const std::string table : {"problem", "parameter", "correlation", "generator"}) {
       if (key.substr(0, key.find('.')).find(table) == std::string::npos) continue;
-      throw InputError(formatted("--set cannot change `{}`: the model is fitted already", table));
+      throw input_error("--set cannot change `{}`: the model is fitted already", table);
     }
   }
   const Record data = file.has("case_files") ? file.read("case_files") : Record();

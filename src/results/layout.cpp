@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "store/overwriting.hpp"
 
@@ -40,7 +39,7 @@ void require_not_a_result(const fs::path& out) {
       std::ranges::count(outputs, real.filename()) == 0) {
     return;
   }
-  throw InputError(formatted("--out {} would overwrite the run's results", out.string()));
+  throw input_error("--out {} would overwrite the run's results", out.string());
 }
 
 void require_usable(const fs::path& folder, std::span<const fs::path> inputs) {
@@ -49,9 +48,9 @@ void require_usable(const fs::path& folder, std::span<const fs::path> inputs) {
   if (exists(folder / file::journal, unreadable)) return;
   for (const char* name : outputs) {
     if (!exists(folder / name, unreadable)) continue;
-    throw InputError(formatted(
+    throw input_error(
         "{} would be overwritten, and no journal says which run wrote it; choose another --out",
-        (folder / name).string()));
+        (folder / name).string());
   }
 }
 

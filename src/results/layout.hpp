@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <span>
-#include <vector>
 
 // The files of a run's folder. docs/files.md says what each holds.
 

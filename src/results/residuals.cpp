@@ -14,21 +14,20 @@ using LatentRow = training::ResidualAnalysis::LatentRow;
 using SampleRow = training::ResidualAnalysis::SampleRow;
 
 void write_residuals(const std::filesystem::path& folder, const training::ResidualAnalysis& found) {
-  using store::column_of;
   const std::vector<SampleRow>& samples = found.samples;
-  const store::Table of_samples{column_of("generator", samples, &SampleRow::generator),
-                                column_of("sample", samples, &SampleRow::sample),
-                                column_of("error", samples, &SampleRow::error),
-                                column_of("residual", samples, &SampleRow::residual),
-                                column_of("predicted", samples, &SampleRow::predicted),
-                                column_of("sensitivity", samples, &SampleRow::sensitivity)};
+  const store::Table of_samples{{"generator", mapped(samples, &SampleRow::generator)},
+                                {"sample", mapped(samples, &SampleRow::sample)},
+                                {"error", mapped(samples, &SampleRow::error)},
+                                {"residual", mapped(samples, &SampleRow::residual)},
+                                {"predicted", mapped(samples, &SampleRow::predicted)},
+                                {"sensitivity", mapped(samples, &SampleRow::sensitivity)}};
   const std::vector<LatentRow>& latent = found.latent;
-  const store::Table of_latent{column_of("generator", latent, &LatentRow::generator),
-                               column_of("points", latent, &LatentRow::points),
-                               column_of("step", latent, &LatentRow::step),
-                               column_of("residual", latent, &LatentRow::residual),
-                               column_of("predicted", latent, &LatentRow::predicted),
-                               column_of("least", latent, &LatentRow::least)};
+  const store::Table of_latent{{"generator", mapped(latent, &LatentRow::generator)},
+                               {"points", mapped(latent, &LatentRow::points)},
+                               {"step", mapped(latent, &LatentRow::step)},
+                               {"residual", mapped(latent, &LatentRow::residual)},
+                               {"predicted", mapped(latent, &LatentRow::predicted)},
+                               {"least", mapped(latent, &LatentRow::least)}};
   store::write_csv(folder / file::residual_samples, of_samples);
   store::write_csv(folder / file::latent_residuals, of_latent);
   store::write_hdf5(folder / file::residuals, [&](store::Hdf5Writer& file) {

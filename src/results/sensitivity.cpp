@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/format.hpp"
 
@@ -29,12 +28,6 @@ constexpr std::array columns{Column{"first", &Sensitivity::first, &Intervals::va
                              Column{"total_low", &Sensitivity::total, &Intervals::low},
                              Column{"total_high", &Sensitivity::total, &Intervals::high}};
 
-std::vector<std::size_t> counting(std::size_t count) {
-  std::vector<std::size_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
 }  // namespace
 
 SobolTables::SobolTables(const estimate::Options& options, const estimate::Estimate& found)
@@ -43,8 +36,7 @@ SobolTables::SobolTables(const estimate::Options& options, const estimate::Estim
       nodes_(found.outputs.mean.size()),
       scalars_(found.set.executor().setup().model->names().all()) {
   nodes_ -= scalars_.size();
-  std::ranges::transform(options.quantities, back_inserter(scalars_),
-                         &estimate::NamedQuantity::name);
+  extend(scalars_, mapped(options.quantities, &estimate::NamedQuantity::name));
 }
 
 std::vector<double> SobolTables::at_nodes(const std::vector<double>& all) const {
@@ -54,9 +46,9 @@ std::vector<double> SobolTables::at_nodes(const std::vector<double>& all) const 
 store::Table SobolTables::of_scalars() const {
   const std::vector<std::size_t> rows = counting(scalars_.size() * parameters_.size());
   const auto column = [&](const std::string& name, const auto& get) {
-    return store::column_of(name, rows, [&](std::size_t row) {
-      return get(row % parameters_.size(), row / parameters_.size());
-    });
+    return store::Column{name, mapped(rows, [&](std::size_t row) {
+                           return get(row % parameters_.size(), row / parameters_.size());
+                         })};
   };
   store::Table table{
       column("quantity", [&](std::size_t, std::size_t k) { return scalars_[k]; }),

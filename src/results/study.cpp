@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "results/generators.hpp"
 #include "results/layout.hpp"
@@ -34,7 +33,7 @@ std::vector<Measure> further_measures(const Writer& writer) {
 
 store::Table errors_table(const Writer& writer, const Study& found) {
   const auto column = [&](const std::string& name, auto get) {
-    return store::column_of(name, found.ensembles, get);
+    return store::Column{name, mapped(found.ensembles, get)};
   };
   using Row = const study::EnsembleErrors&;
   store::Table table{
@@ -61,8 +60,9 @@ void write_groups(store::Hdf5Writer& file, const study::Options& options, const 
       "samples",
       Record{{"solved", found.datasets[0].rows(0, std::min<std::size_t>(3, largest)).solutions}});
   if (!options.quantities.empty()) {
-    file.write("reference", store::Table{store::column_of("quantity_names", options.quantities,
-                                                          &estimate::NamedQuantity::name)});
+    file.write("reference",
+               store::Table{
+                   {"quantity_names", mapped(options.quantities, &estimate::NamedQuantity::name)}});
   }
   file.write("reference", Record{{"solves", narrow<std::int64_t>(options.reference)},
                                  {"mean", found.reference.mean},

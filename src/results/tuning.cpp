@@ -1,7 +1,6 @@
 #include "results/tuning.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <nlohmann/json.hpp>
 
@@ -20,9 +19,8 @@ std::vector<std::string> best_settings(const cases::Case& spec, const tuning::Tu
 store::Table table_of(const cases::Case& spec, const tuning::Tuning& found) {
   const std::vector<std::string>& keys = spec.tune.keys;
   const std::vector<Hyperparameter>& all = spec.generators.at(spec.tune.generator).hyperparameters;
-  std::vector<std::int64_t> numbers(found.losses.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  store::Table table{{"trial", numbers}, {"loss", found.losses}};
+  store::Table table{{"trial", counting<std::int64_t>(found.losses.size())},
+                     {"loss", found.losses}};
   for (std::size_t j = 0; j < keys.size(); ++j) {
     const bool is_list = std::ranges::find(all, keys[j], &Hyperparameter::key)->is_list;
     const auto entry = std::ranges::count(std::span(keys).first(j + 1), keys[j]);

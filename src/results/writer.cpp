@@ -1,6 +1,7 @@
 #include "results/writer.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <nlohmann/json.hpp>
 
@@ -29,10 +30,8 @@ void Writer::write_results(const std::function<void(store::Hdf5Writer&)>& fill) 
     if (!notes.empty()) file.write("", store::Table{{"notes", notes}});
     fill(file);
     if (left_out.empty()) return;
-    using Row = std::pair<std::string, std::string>;
-    const std::vector<Row> rows(left_out.begin(), left_out.end());
-    file.write("failures", store::Table{store::column_of("solve", rows, &Row::first),
-                                        store::column_of("message", rows, &Row::second)});
+    file.write("failures", store::Table{{"solve", mapped(std::views::keys(left_out))},
+                                        {"message", mapped(std::views::values(left_out))}});
   });
 }
 
@@ -77,7 +76,7 @@ void write_solves(store::Hdf5Writer& file, std::size_t dataset, const execution:
   const auto solution = [&](std::size_t row) {
     const Solves one = set.rows(row, 1);
     parameters.set_row(row, one.parameters.values());
-    return std::vector(one.solutions.values().begin(), one.solutions.values().end());
+    return mapped(one.solutions.values());
   };
   file.write(group + "/solutions", store::Rows{count, setup.model->outputs(), solution});
   file.write(group, Record{{"parameters", parameters}});

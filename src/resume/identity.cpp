@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "execution/codec.hpp"
@@ -42,37 +41,35 @@ void require_same(const Identity& stored, const Identity& now, const cases::Case
                   const std::filesystem::path& folder) {
   const std::string place = folder.string();
   if (stored.command != now.command) {
-    throw InputError(formatted("{} holds the results of `ensgen {}`; choose another --out", place,
-                               stored.command));
+    throw input_error("{} holds the results of `ensgen {}`; choose another --out", place,
+                      stored.command);
   }
   if (stored.files != now.files) {
-    throw InputError(formatted(
+    throw input_error(
         "{} belongs to a run whose mesh file, samples, snapshots or served model differ from this "
         "case's; choose another --out",
-        place));
+        place);
   }
   // Reading it again fills in any key that is newer than the folder.
   const std::string ours = spec.identity();
   const std::string theirs = cases::read_case(stored.definition, place, {}, &spec.data).identity();
   if (theirs != ours) {
-    throw InputError(
-        formatted("{} belongs to a run with {}, but this case has {}; choose another --out", place,
-                  only_in(theirs, ours), only_in(ours, theirs)));
+    throw input_error("{} belongs to a run with {}, but this case has {}; choose another --out",
+                      place, only_in(theirs, ours), only_in(ours, theirs));
   }
   // Solves to a looser tolerance must not pass for exact ones.
   if (stored.petsc_options != now.petsc_options) {
-    throw InputError(
-        formatted("{} was solved with the PETSc options \"{}\", but this run has \"{}\"; give "
-                  "the same, or choose another --out",
-                  place, stored.petsc_options, now.petsc_options));
+    throw input_error(
+        "{} was solved with the PETSc options \"{}\", but this run has \"{}\"; give "
+        "the same, or choose another --out",
+        place, stored.petsc_options, now.petsc_options);
   }
 }
 
 Record stored_identity(const store::Journal& journal) {
   if (journal.contains(identity_key)) return journal.read(identity_key);
-  throw InputError(
-      formatted("the journal in {} is damaged where it names its problem; choose another --out",
-                journal.path().parent_path().string()));
+  throw input_error("the journal in {} is damaged where it names its problem; choose another --out",
+                    journal.path().parent_path().string());
 }
 
 void claim(store::Journal& journal, const Identity& now, const cases::Case& spec) {

@@ -40,7 +40,7 @@ using sampling::Design;
 using TasksByKey = std::map<std::string, Solve>;
 
 [[noreturn]] void refuse(const Continuation& run, std::string_view what) {
-  throw InputError(formatted("{} belongs to a run with {}; choose another --out", run.place, what));
+  throw input_error("{} belongs to a run with {}; choose another --out", run.place, what);
 }
 
 std::uint64_t old_digest(const fs::path& path) {
@@ -207,9 +207,9 @@ std::optional<std::string> convert(std::string key, Record& record, const cases:
       "trial/([^/]+)/.*|(?:.*/)?model/([^/]+)/[0-9a-f]{16}(?:/[^/]+)?/[0-9]+/[0-9]+");
   std::smatch parts;
   if (!std::regex_match(key, parts, fit)) return std::nullopt;
-  const Design design = spec.estimate.generated_design;
+
   const bool draws = !!spec.generators.at(parts.str(1) + parts.str(2)).conditional;
-  return draws && design != Design::sobol ? key + '/' + name_of(design) : key;
+  return draws ? key + key_suffix(spec.estimate.generated_design) : key;
 }
 
 /// The entry for a command's files, whose old digest is under that key.

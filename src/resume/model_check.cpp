@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "external/watching.hpp"
@@ -35,9 +34,9 @@ bool is_mixed(const store::Journal& journal) {
 }  // namespace
 
 void refuse_changed_files(const std::string& place) {
-  throw InputError(formatted(
+  throw input_error(
       "`problem.command`, its scripts or a template has changed since the solves in {}; {}", place,
-      cure));
+      cure);
 }
 
 ModelCheck::ModelCheck(const cases::UserSolver& solver, store::Journal& journal,
@@ -63,8 +62,7 @@ ModelCheck::ModelCheck(const cases::UserSolver& solver, store::Journal& journal,
                        saved, changed ? ", although the command or its files had changed" : ""));
     record_files();
   } else if (is_mixed(journal)) {
-    throw InputError(
-        formatted("the model changed during a run, so {} has solves of two; {}", place_, cure));
+    throw input_error("the model changed during a run, so {} has solves of two; {}", place_, cure);
   } else if (!changed) {
     begin_repeat(Change::none);
   } else if (!failure) {
@@ -167,8 +165,8 @@ std::optional<execution::Solve> ModelCheck::next_repeat(const Solved& answer) {
   if (verdict == Verdict::undecided) return repeat_->task();
   if (verdict == Verdict::changed) {
     if (change_ == Change::during_run) journal_->append(mixed_key, encode({}));
-    throw InputError(formatted("{}; {}. For a noisy solver, see `problem.noise`",
-                               repeat_->complaint(place_), cure));
+    throw input_error("{}; {}. For a noisy solver, see `problem.noise`", repeat_->complaint(place_),
+                      cure);
   }
   if (const auto& comparison = repeat_->comparison(); comparison.repeats() > 1)
     journal_->append(noise_key, encode(execution::to_record(comparison.allowance())));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <vector>
 
 #include <boost/random/sobol.hpp>
 
@@ -41,9 +40,8 @@ class Scramble {
 };
 
 void fill_sobol(Matrix<double>& points, std::size_t dimension, Seed seed, std::size_t first) {
-  std::vector<Scramble> scrambles;
-  scrambles.reserve(dimension);
-  for (std::size_t j = 0; j < dimension; ++j) scrambles.emplace_back(seed.child(j));
+  const auto scrambles =
+      mapped(counting(dimension), [&](std::size_t j) { return Scramble(seed.child(j)); });
 
   // Boost leaves out point 0, the origin, without which the sequence is not a net.
   boost::random::sobol engine(dimension);

@@ -21,6 +21,11 @@ enum class Design : std::uint8_t {
 /// As cases and journals name it.
 std::string name_of(Design design);
 
+/// What the key of a stored fit ends in, if its generator draws by this design.
+inline std::string key_suffix(Design design) {
+  return design == Design::sobol ? "" : '/' + name_of(design);
+}
+
 Design read_design(Settings& table, std::string_view key);
 
 /// Points `first` to `first + count - 1` of an endless sequence in the open unit cube, a row each.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include <boost/math/distributions/beta.hpp>
@@ -12,6 +13,7 @@
 #include <boost/math/distributions/triangular.hpp>
 
 #include "core/format.hpp"
+#include "core/ranges.hpp"
 #include "core/text.hpp"
 
 namespace ensgen::sampling {
@@ -196,14 +198,14 @@ Distribution empirical(std::vector<double> samples, std::string source) {
   const auto sorted = std::make_shared<std::vector<double>>(samples);
   std::ranges::sort(*sorted);
   const auto inverse = [sorted](double p) {
-    const double place = p * static_cast<double>(sorted->size() - 1);
+    const double place = p * to_real(sorted->size() - 1);
     return std::lerp((*sorted)[static_cast<std::size_t>(place)],
                      (*sorted)[static_cast<std::size_t>(std::ceil(place))],
                      place - std::floor(place));
   };
   const auto probability = [sorted](double x) {
-    return static_cast<double>(std::ranges::upper_bound(*sorted, x) - sorted->begin()) /
-           static_cast<double>(sorted->size());
+    return to_real(std::ranges::upper_bound(*sorted, x) - sorted->begin()) /
+           to_real(sorted->size());
   };
   return with_moments({.quantile = inverse,
                        .probability = probability,
@@ -246,9 +248,7 @@ Distribution read_distribution(Settings& table, const DistributionDefaults& defa
       {"beta", read_beta},
       {"gamma", read_gamma},
       {"samples", from_file}};
-  Settings::Names kinds;
-  for (const auto& [kind, reader] : readers) kinds.push_back(kind);
-  return readers.at(table.choice("kind", defaults.kind, kinds))(table);
+  return readers.at(table.choice("kind", defaults.kind, mapped(std::views::keys(readers))))(table);
 }
 
 }  // namespace ensgen::sampling

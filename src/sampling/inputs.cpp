@@ -72,9 +72,8 @@ Matrix<double> Inputs::at(Matrix<double> points) const {
     for (std::size_t j = size(); j-- > 0;) {  // Leaders come last.
       const auto& samples = laws_[j].samples;
       const double p = row[leaders_[j]];
-      row[j] = samples
-                   ? (*samples)[static_cast<std::size_t>(p * static_cast<double>(samples->size()))]
-                   : laws_[j].quantile(p);
+      row[j] = samples ? (*samples)[static_cast<std::size_t>(p * to_real(samples->size()))]
+                       : laws_[j].quantile(p);
     }
   }
   return points;

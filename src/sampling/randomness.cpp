@@ -18,11 +18,11 @@ namespace {
 /// `level` is each test's significance level: its chance of rejecting a truly random column.
 std::optional<std::string> doubt_about_column(std::vector<double> uniforms, double level) {
   std::ranges::sort(uniforms);
-  const auto count = static_cast<double>(uniforms.size());
+  const auto count = to_real(uniforms.size());
   // A few may have been rounded to an end.
   if (const auto outside =
           std::ranges::count_if(uniforms, [](double p) { return p * (1 - p) <= 0; });
-      static_cast<double>(outside) > 2 + count / 50) {
+      to_real(outside) > 2 + count / 50) {
     return formatted("is at or beyond the ends of its distribution in {} rows", outside);
   }
   if (const std::size_t values = std::set(uniforms.begin(), uniforms.end()).size();
@@ -83,9 +83,8 @@ bool is_digital_net(Matrix<double> uniforms) {
 std::optional<Pair> dependent_pair(const Matrix<double>& uniforms, double level) {
   const std::size_t size = uniforms.columns();
   const auto [closeness, pair] = closest_pair(uniforms);
-  const double spread = std::sqrt(static_cast<double>(uniforms.rows()));
-  if (closeness <=
-      -standard_normal().quantile(level / 4 / static_cast<double>(size * size)) * spread)
+  const double spread = std::sqrt(to_real(uniforms.rows()));
+  if (closeness <= -standard_normal().quantile(level / 4 / to_real(size * size)) * spread)
     return std::nullopt;
   constexpr std::uint64_t scrambles = 16;
   for (std::uint64_t k = 0; k < scrambles && (k > 0 || is_digital_net(uniforms)); ++k) {
@@ -118,14 +117,14 @@ double chance_of(double value, const Distribution& law) {
   const char* const end =
       std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
   const auto digits = std::count_if(text.cbegin(), std::find(text.cbegin(), end, 'e'), ::isdigit);
-  const double step = std::abs(value) * std::pow(10.0, static_cast<double>(1 - digits));
+  const double step = std::abs(value) * std::pow(10.0, to_real(1 - digits));
   return law.probability(value + step / 2) - law.probability(value - step / 2);
 }
 
 /// Designs for sensitivity, such as Saltelli's and Morris's, build rows from each other's values.
 /// Rounding repeats values too, but in each column apart, and only values of few digits.
 std::optional<std::string> doubt_about_repeats(const Matrix<double>& rows, const Inputs& inputs) {
-  const auto count = static_cast<double>(rows.rows());
+  const auto count = to_real(rows.rows());
   const std::size_t size = inputs.size();
   std::vector<Ties> alone(size);
   for (std::size_t j = 0; j < size; ++j) alone[j] = ties_in(rows, {j, j});
@@ -160,8 +159,7 @@ std::optional<std::string> doubt_about(const Matrix<double>& rows, const Inputs&
   if (inputs.size() == 0) return std::nullopt;
   const Matrix<double> uniforms = inputs.uniform_points(rows);
   for (std::size_t j = 0; j < inputs.size(); ++j) {
-    if (const auto why =
-            doubt_about_column(uniforms.column(j), level / static_cast<double>(inputs.size()))) {
+    if (const auto why = doubt_about_column(uniforms.column(j), level / to_real(inputs.size()))) {
       return formatted("`{}` {}", inputs.names()[j], *why);
     }
   }

@@ -9,6 +9,8 @@
 
 #include <boost/math/distributions/students_t.hpp>
 
+#include "core/ranges.hpp"
+
 namespace ensgen::statistics {
 namespace {
 
@@ -18,21 +20,21 @@ namespace {
 constexpr double margin = 1.2;
 
 double average(std::span<const double> values) {
-  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  return std::reduce(values.begin(), values.end()) / to_real(values.size());
 }
 
 double squared_standard_error(std::span<const double> values) {
   const double mean = average(values);
   double sum = 0;
   for (const double value : values) sum += (value - mean) * (value - mean);
-  return sum / static_cast<double>(values.size() * (values.size() - 1));
+  return sum / to_real(values.size() * (values.size() - 1));
 }
 
 }  // namespace
 
 Replicates::Replicates(std::size_t count, double confidence)
-    : factor_(margin * quantile(boost::math::students_t(static_cast<double>(count - 1)),
-                                (1 + confidence) / 2)) {}
+    : factor_(margin *
+              quantile(boost::math::students_t(to_real(count - 1)), (1 + confidence) / 2)) {}
 
 double Replicates::halfwidth(std::span<const double> replicates) const {
   return factor_ * std::sqrt(squared_standard_error(replicates));
@@ -52,8 +54,7 @@ double Replicates::allowance(std::span<const double> residuals) const {
     squares += scaled * scaled;
     cubes += scaled * scaled * scaled;
   }
-  return 0.4 * factor_ * factor_ * largest * std::abs(cubes) / squares /
-         static_cast<double>(residuals.size());
+  return 0.4 * factor_ * factor_ * largest * std::abs(cubes) / squares / to_real(residuals.size());
 }
 
 /// The solve furthest from the mean gives the scale. A generator whose residuals are next to
@@ -65,7 +66,7 @@ Unseen beyond_the_solves(std::span<const double> solved, std::span<const double>
   const double spread = squared_standard_error(solved);
   if (spread <= 0) return {};
   const double doubt = std::min(1.0, 1e5 * std::sqrt(squared_standard_error(residuals) / spread));
-  const double share = doubt / static_cast<double>(solved.size());
+  const double share = doubt / to_real(solved.size());
   return {.mean = 0.7 * share * reach, .variance = 4 * share * reach * reach};
 }
 

@@ -26,7 +26,7 @@ Record Moments::save() const {
 
 void Moments::add(std::span<const double> sample) {
   require_equal(sample.size(), mean_.size());
-  const double weight = 1 / static_cast<double>(++count_);
+  const double weight = 1 / to_real(++count_);
   for (std::size_t i = 0; i < mean_.size(); ++i) {
     const double step = sample[i] - mean_[i];
     mean_[i] += weight * step;
@@ -41,9 +41,9 @@ void Moments::add_rows(const Matrix<double>& samples) {
 void Moments::merge(const Moments& other) {
   require_equal(other.mean_.size(), mean_.size());
   if (other.count_ == 0) return;
-  const auto before = static_cast<double>(count_);
+  const auto before = to_real(count_);
   count_ += other.count_;
-  const double weight = static_cast<double>(other.count_) / static_cast<double>(count_);
+  const double weight = to_real(other.count_) / to_real(count_);
   for (std::size_t i = 0; i < mean_.size(); ++i) {
     const double step = other.mean_[i] - mean_[i];
     mean_[i] += weight * step;
@@ -53,7 +53,7 @@ void Moments::merge(const Moments& other) {
 
 std::vector<double> Moments::standard_deviation() const {
   const double divisor =
-      count_ < 2 ? std::numeric_limits<double>::quiet_NaN() : static_cast<double>(count_ - 1);
+      count_ < 2 ? std::numeric_limits<double>::quiet_NaN() : to_real(count_ - 1);
   std::vector<double> deviation = squares_;
   for (double& value : deviation) value = std::sqrt(value / divisor);
   return deviation;
@@ -67,7 +67,7 @@ double rms_distance(std::span<const double> a, std::span<const double> b) {
   require_equal(a.size(), b.size());
   double sum = 0;
   for (std::size_t i = 0; i < a.size(); ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
-  return std::sqrt(sum / static_cast<double>(a.size()));
+  return std::sqrt(sum / to_real(a.size()));
 }
 
 }  // namespace ensgen::statistics

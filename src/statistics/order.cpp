@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/ranges.hpp"
+
 namespace ensgen::statistics {
 
 void OrderStatistics::assign(std::span<const double> values) {
@@ -14,7 +16,7 @@ void OrderStatistics::assign(std::span<const double> values) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
-  const double ratio = static_cast<double>(buckets - 1) / (high - low);
+  const double ratio = to_real(buckets - 1) / (high - low);
   const double scale = std::isfinite(ratio) ? ratio : 0;
   const auto bucket = [=](double value) { return static_cast<int>((value - low) * scale); };
 

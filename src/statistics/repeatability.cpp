@@ -43,7 +43,7 @@ void Repeatability::allow(std::span<const double> differences) {
 double Repeatability::limit() const {
   if (repeats() < most_repeats) return 3;
   const boost::math::students_t law(most_repeats - 1);
-  return quantile(complement(law, 0.5e-4 / static_cast<double>(allowed_.size()))) *
+  return quantile(complement(law, 0.5e-4 / to_real(allowed_.size()))) *
          std::sqrt(1 + 1.0 / most_repeats);
 }
 

@@ -5,9 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <ranges>
 
 #include <boost/math/special_functions/beta.hpp>
+
+#include "core/ranges.hpp"
 
 namespace ensgen::statistics {
 namespace {
@@ -22,7 +23,7 @@ Interval within(Interval interval, double low, double high) {
 
 /// The bound on |u - g| that the held-out residuals support.
 double reach_of(const HeldOut& held_out) {
-  const auto count = static_cast<double>(held_out.solved.size());
+  const auto count = to_real(held_out.solved.size());
   const double mean = std::reduce(held_out.solved.begin(), held_out.solved.end()) / count;
   double reach = 0;
   double squares = 0;
@@ -37,10 +38,10 @@ double reach_of(const HeldOut& held_out) {
 
 TailEstimator::TailEstimator(std::size_t solves, std::size_t folds, double confidence)
     : folds_(folds), replicates_(folds, confidence), unseen_(-std::log((1 - confidence) / 2)) {
-  const auto n = static_cast<double>(solves);
+  const auto n = to_real(solves);
   share_.assign(solves + 1, {.value = 0, .low = 0, .high = 1});
   for (std::size_t count = 1; count <= solves; ++count) {
-    const auto k = static_cast<double>(count);
+    const auto k = to_real(count);
     share_[count].value = k / n;
     share_[count].low = boost::math::ibeta_inv(k, n - k + 1, (1 - confidence) / 2);
     share_[solves - count].high = 1 - share_[count].low;
@@ -102,18 +103,18 @@ Interval TailEstimator::generated_up_to(double t) const {
   for (std::size_t k = 0; k < folds_; ++k) {
     const auto count = std::ranges::count_if(generated_.subspan(k * each, each),
                                              [t](double value) { return value <= t; });
-    shares[k] = static_cast<double>(count) / static_cast<double>(each);
+    shares[k] = to_real(count) / to_real(each);
   }
-  const double value = std::reduce(shares.begin(), shares.end()) / static_cast<double>(folds_);
+  const double value = std::reduce(shares.begin(), shares.end()) / to_real(folds_);
   const double halfwidth = std::hypot(replicates_.halfwidth(std::span(shares).first(folds_)),
-                                      unseen_ / static_cast<double>(generated_.size()));
+                                      unseen_ / to_real(generated_.size()));
   return {value, value - halfwidth, value + halfwidth};
 }
 
 double TailEstimator::generated_quantile(double level) {
   if (level <= 0) return -infinity;
   if (level > 1 || generated_.empty()) return infinity;
-  const double count = std::ceil(level * static_cast<double>(generated_.size()));
+  const double count = std::ceil(level * to_real(generated_.size()));
   return order_[static_cast<std::size_t>(count) - 1];
 }
 

@@ -1,10 +1,8 @@
 #include "store/column_names.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <unordered_map>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/csv_cells.hpp"
@@ -82,7 +80,7 @@ std::vector<std::size_t> find_columns(std::span<const std::string> wanted,
                                       const std::string& place) {
   const auto fail = [&](const std::string& why) {
     require_utf8(why, place);
-    return InputError(formatted("{}: {}", place, why));
+    return input_error("{}: {}", place, why);
   };
   std::vector<std::size_t> found;
   std::vector<std::string> missing;

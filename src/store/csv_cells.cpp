@@ -8,7 +8,6 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/number_style.hpp"
@@ -48,8 +47,8 @@ std::pair<Layout, bool> layout_of_row(std::string_view row) {
 
 Layout layout_of(std::string_view text, const std::string& file) {
   if (text.find('\0') != std::string_view::npos) {
-    throw InputError(
-        formatted("{} is not UTF-8 text, since it has NUL bytes; save it as \"CSV UTF-8\"", file));
+    throw input_error("{} is not UTF-8 text, since it has NUL bytes; save it as \"CSV UTF-8\"",
+                      file);
   }
   constexpr std::size_t most_bytes = 1U << 20U;
   // The rows of numbers, the last of those, and the last row of any kind.
@@ -215,15 +214,15 @@ void require_utf8(std::string_view text, const std::string& place) {
   try {
     conv::utf_to_utf<char>(text.data(), text.data() + text.size(), conv::stop);
   } catch (const conv::conversion_error&) {
-    throw InputError(formatted("{}: `{:.200}` is not UTF-8 text; save the file as UTF-8", place,
-                               conv::utf_to_utf<char>(std::string(text))));
+    throw input_error("{}: `{:.200}` is not UTF-8 text; save the file as UTF-8", place,
+                      conv::utf_to_utf<char>(std::string(text)));
   }
 }
 
 void refuse(const std::string& file, std::size_t line, const std::string& why) {
   const std::string place = formatted("{}:{}", file, line);
   require_utf8(why, place);
-  throw InputError(formatted("{}: {}", place, why));
+  throw input_error("{}: {}", place, why);
 }
 
 }  // namespace ensgen::store

@@ -6,8 +6,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/ranges.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
 
@@ -43,9 +43,7 @@ Names names_in(std::string_view row, char separator, std::size_t width) {
     first = trimmed(first.substr(std::min(first.find_first_not_of(comment_marks), first.size())));
     if (first.empty() && joined.size() > width) joined.erase(joined.begin());
   }
-  Names names;
-  std::ranges::transform(joined, back_inserter(names), text_of);
-  return names;
+  return mapped(joined, text_of);
 }
 
 /// A header may have another separator than its rows. NumPy writes any text after its `#`, and
@@ -154,8 +152,8 @@ Candidate best_row(std::string_view text, const std::string& file,
           "; one has " + listed(abridged(names_in(rows.text(), layout.separator, layout.width)));
   }
   require_utf8(other, file);
-  throw InputError(
-      formatted("{}: no header row names the columns {}{}", file, listed(abridged(wanted)), other));
+  throw input_error("{}: no header row names the columns {}{}", file, listed(abridged(wanted)),
+                    other);
 }
 
 }  // namespace

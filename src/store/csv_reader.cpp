@@ -9,7 +9,6 @@
 #include <set>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
@@ -107,7 +106,7 @@ TextTable::TextTable(std::string_view text, std::string file, std::span<const st
       wanted_(find(wanted)),
       columns_(header_.names.size()) {
   choose_rows();
-  if (lines_.empty()) throw InputError(formatted("{}: no rows follow the header", file_));
+  if (lines_.empty()) throw input_error("{}: no rows follow the header", file_);
   for_each_row([&](const Cells& cells, std::size_t) { learn_from(cells); });
   Splitter rows = header_.rows;
   Cells first;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/files.hpp"
@@ -26,10 +25,10 @@ Table Places::columns() const {
 
 void require_output_name(const std::filesystem::path& path) {
   if (!is_hdf5_name(path) && folded(path.extension().string()) != ".csv") {
-    throw InputError(formatted("{}: the output's name must end in .csv or .h5", path.string()));
+    throw input_error("{}: the output's name must end in .csv or .h5", path.string());
   }
   if (std::filesystem::is_directory(path)) {
-    throw InputError(formatted("{} is a folder, but the output is one file", path.string()));
+    throw input_error("{} is a folder, but the output is one file", path.string());
   }
 }
 
@@ -38,9 +37,7 @@ EnsembleFile::EnsembleFile(std::filesystem::path path) : path_(std::move(path)) 
 }
 
 double EnsembleFile::memory(std::size_t samples, std::size_t outputs) const {
-  return is_hdf5_name(path_)
-             ? 0
-             : static_cast<double>(samples) * static_cast<double>(8 * outputs + 128);
+  return is_hdf5_name(path_) ? 0 : to_real(samples) * to_real(8 * outputs + 128);
 }
 
 void EnsembleFile::write(const Places& places, const Rows& solutions, const Rows& parameters,

@@ -16,7 +16,6 @@
 #include <system_error>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 
@@ -92,7 +91,7 @@ bool is_hdf5_name(const std::filesystem::path& path) {
 std::string read_text(const std::filesystem::path& path) try {
   return File(path, O_RDONLY).read_all();
 } catch (const std::system_error& error) {
-  throw InputError(formatted("cannot read {}: {}", path.string(), error.code().message()));
+  throw input_error("cannot read {}: {}", path.string(), error.code().message());
 }
 
 std::uint64_t checksum_of(const std::filesystem::path& path) {

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "algebra/dense.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "store/column_names.hpp"
@@ -97,8 +96,7 @@ bool drop_heading(std::vector<Row>& rows, const std::string& file) {
       column_name(header[1]) == "y") {
     refuse(file, line, "this is a list of points, but a grid has a row of masses for each y");
   }
-  Cells column;
-  for (const Row& row : rows) column.push_back(row.cells.front());
+  const Cells column = mapped(rows, [](const Row& row) { return row.cells.front(); });
   const bool numbered = column.size() > 1 && (counts_up(column, 0) || counts_up(column, 1));
   // R leaves the labels' column out of the header.
   if (header.size() + 1 == width) return numbered && width > 2;
@@ -128,7 +126,7 @@ void refuse_numbered_header(const std::vector<Row>& rows, const std::string& fil
 bool starts_with_an_axis(const Matrix<double>& grid) {
   const auto is_axis = [&](std::size_t i) {
     const std::span<const double> row = grid.row(i);
-    const double step = (row.back() - row.front()) / static_cast<double>(row.size() - 1);
+    const double step = (row.back() - row.front()) / to_real(row.size() - 1);
     const auto is_uneven = [&](double a, double b) {
       return std::abs(b - a - step) >= 1e-3 * std::abs(step);
     };
@@ -192,8 +190,8 @@ Matrix<double> read_grid_file(const std::string& name) {
   if (datasets.size() == 1) return file.grid(datasets.front());
   if (datasets.empty()) throw InputError(name + " is empty: it has no dataset");
   datasets.resize(std::min<std::size_t>(datasets.size(), 8));
-  throw InputError(formatted("{} has several datasets, such as {}; name one as {}:{}", name,
-                             listed(datasets), name, datasets.front()));
+  throw input_error("{} has several datasets, such as {}; name one as {}:{}", name,
+                    listed(datasets), name, datasets.front());
 }
 
 }  // namespace ensgen::store

@@ -8,7 +8,6 @@
 #include <highfive/H5Utility.hpp>
 #include <highfive/highfive.hpp>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "store/hdf5_access.hpp"
 
@@ -44,7 +43,7 @@ auto Hdf5Reader::guarded(const Read& read) const {
   try {
     return read();
   } catch (const HighFive::Exception& error) {
-    throw InputError(formatted("cannot read {}: {}", path_.string(), error.what()));
+    throw input_error("cannot read {}: {}", path_.string(), error.what());
   }
 }
 
@@ -126,8 +125,7 @@ void Hdf5Reader::require_whole(const std::string& dataset) const {
       H5D_space_status_t status = H5D_SPACE_STATUS_ERROR;
       H5Dget_space_status(source.getId(), &status);
       if (status == H5D_SPACE_STATUS_ALLOCATED || source.getElementCount() == 0) return;
-      throw InputError(
-          formatted("{}:{} has parts that were never written", path_.string(), dataset));
+      throw input_error("{}:{} has parts that were never written", path_.string(), dataset);
     }
     std::size_t count = 0;
     H5Pget_virtual_count(properties.getId(), &count);
@@ -138,8 +136,8 @@ void Hdf5Reader::require_whole(const std::string& dataset) const {
       const std::filesystem::path folder = path_.parent_path();
       if (part == "." || exists(part) || exists(folder / part) || exists(folder / part.filename()))
         continue;
-      throw InputError(formatted("{}:{} lies partly in {}, which is missing", path_.string(),
-                                 dataset, part.string()));
+      throw input_error("{}:{} lies partly in {}, which is missing", path_.string(), dataset,
+                        part.string());
     }
   });
 }
@@ -150,8 +148,8 @@ Matrix<double> Hdf5Reader::grid(const std::string& dataset) const {
     std::vector<std::size_t> shape = source.getDimensions();
     if (shape.size() > 2) std::erase(shape, 1);
     if (shape.size() > 2) {
-      throw InputError(formatted("{}:{} has {} dimensions, but a grid has one or two",
-                                 path_.string(), dataset, shape.size()));
+      throw input_error("{}:{} has {} dimensions, but a grid has one or two", path_.string(),
+                        dataset, shape.size());
     }
     shape.insert(shape.begin(), 2 - shape.size(), 1);
     Matrix<double> values(shape[0], shape[1]);

@@ -17,8 +17,6 @@ namespace ensgen::store {
 class Hdf5Reader {
  public:
   explicit Hdf5Reader(std::filesystem::path path);
-  Hdf5Reader(const Hdf5Reader&) = delete;
-  Hdf5Reader& operator=(const Hdf5Reader&) = delete;
   ~Hdf5Reader();
 
   bool has(const std::string& path) const;

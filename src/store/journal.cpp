@@ -9,7 +9,6 @@
 #include <system_error>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/seed.hpp"
 
@@ -77,8 +76,7 @@ std::filesystem::path lock_beside(const std::filesystem::path& path) {
 Journal::Journal(const std::filesystem::path& path) try : path_(path), lock_(lock_beside(path)) {
   open();
 } catch (const std::system_error& error) {
-  throw InputError(
-      formatted("cannot write in {}: {}", folder_of(path).string(), error.code().message()));
+  throw input_error("cannot write in {}: {}", folder_of(path).string(), error.code().message());
 }
 
 void Journal::open() {
@@ -88,8 +86,7 @@ void Journal::open() {
   if (start.size() < signature.size() || !start.starts_with(signature.substr(0, format_digit)) ||
       start[format_digit] < '1' || start[format_digit] > signature[format_digit] ||
       start.back() != '\n') {
-    throw InputError(
-        formatted("{} is not a journal that this version of ensgen can read", path_.string()));
+    throw input_error("{} is not a journal that this version of ensgen can read", path_.string());
   }
   format_ = start[format_digit] - '0';
   index_.clear();
@@ -139,14 +136,9 @@ std::size_t Journal::size() const {
 
 std::vector<std::string> Journal::keys() const {
   const std::scoped_lock guard(mutex_);
-  std::vector<std::pair<std::size_t, const std::string*>> places;
-  places.reserve(index_.size());
-  for (const auto& [key, extent] : index_) places.emplace_back(extent.offset, &key);
-  std::ranges::sort(places);
-  std::vector<std::string> all;
-  all.reserve(places.size());
-  for (const auto& [offset, key] : places) all.push_back(*key);
-  return all;
+  const auto places = sorted_set(mapped(
+      index_, [](const auto& entry) { return std::pair(entry.second.offset, &entry.first); }));
+  return mapped(places, [](const auto& place) { return *place.second; });
 }
 
 bool Journal::contains(const std::string& key) const {

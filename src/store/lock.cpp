@@ -9,7 +9,6 @@
 #include <system_error>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 namespace ensgen::store {
@@ -37,8 +36,8 @@ Lock::Lock(std::filesystem::path path, double silence)
   for (const Stopwatch waited; !try_take(); pause_for(0.02)) {
     if (waited.seconds() < 3) continue;
     const std::string theirs = lock_text(path_);
-    throw InputError(formatted("another run is writing there: {} is held by {}", path_.string(),
-                               theirs.substr(0, theirs.find('\n'))));
+    throw input_error("another run is writing there: {} is held by {}", path_.string(),
+                      theirs.substr(0, theirs.find('\n')));
   }
   renewer_ = std::jthread([this](const std::stop_token& stop) { keep_renewing(stop); });
 }

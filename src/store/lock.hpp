@@ -20,8 +20,6 @@ class Lock {
  public:
   /// Throws InputError if another process has it, and std::system_error if it cannot be written.
   explicit Lock(std::filesystem::path path, double silence = 10);
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
   ~Lock();
 
   /// Call it before each write. Throws if this process was frozen for so long that it lost the

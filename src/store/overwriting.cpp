@@ -1,6 +1,5 @@
 #include "store/overwriting.hpp"
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 
 namespace ensgen::store {
@@ -16,8 +15,8 @@ void require_not_an_input(const fs::path& out, std::span<const fs::path> inputs)
     for (fs::path within = real; within.has_relative_path(); within = within.parent_path())
       is_input |= equivalent(within, input, absent);
     if (!is_input) continue;
-    throw InputError(formatted("writing {} would overwrite the input {}; choose another --out",
-                               out.string(), input.string()));
+    throw input_error("writing {} would overwrite the input {}; choose another --out", out.string(),
+                      input.string());
   }
 }
 

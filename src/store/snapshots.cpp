@@ -5,7 +5,6 @@
 #include <set>
 
 #include "algebra/dense.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
@@ -32,7 +31,7 @@ Places named(Names names) { return {Matrix<double>(names.size(), 0), std::move(n
 Matrix<double> chosen(const Matrix<double>& all, const Names& names, const Names& wanted,
                       const std::string& file) {
   if (names.size() != all.columns()) {
-    throw InputError(formatted("{} has {} columns for {}", file, all.columns(), listed(names)));
+    throw input_error("{} has {} columns for {}", file, all.columns(), listed(names));
   }
   Matrix<double> part(wanted.size(), all.rows());
   for (std::size_t j = 0; const std::size_t column : find_columns(wanted, names, file))
@@ -80,7 +79,7 @@ std::vector<std::size_t> output_columns(const TextTable& table, const SnapshotSo
 
 Snapshots from_table(std::string_view text, const SnapshotSource& source) {
   Names names = source.parameters;
-  names.insert(names.end(), source.outputs.begin(), source.outputs.end());
+  extend(names, source.outputs);
   const TextTable table(text, source.file, names);
   table.refuse_summaries();
   Snapshots found{.notes = table.notes()};
@@ -107,11 +106,11 @@ Snapshots from_ensemble(std::string_view text, const SnapshotSource& source) {
   try {
     header = find_header(text, source.file, Names{"u1"}).names;
   } catch (const InputError& error) {
-    throw InputError(
-        formatted("{}. For a row for each sample, name its `[[parameter]]` columns or "
-                  "`problem.outputs`, and no "
-                  "`problem.parameters_file`",
-                  error.what()));
+    throw input_error(
+        "{}. For a row for each sample, name its `[[parameter]]` columns or "
+        "`problem.outputs`, and no "
+        "`problem.parameters_file`",
+        error.what());
   }
   Names places{"x", "y", "z"};
   std::erase_if(places, [&](const std::string& axis) {
@@ -148,8 +147,8 @@ Snapshots from_hdf5(const SnapshotSource& source) {
   const Hdf5Reader file(source.file);
   const bool with_parameters = !source.parameters.empty() && source.parameters_file.empty();
   if (!file.has("/solutions") || (with_parameters && !file.has("/parameters"))) {
-    throw InputError(formatted("{} needs /solutions and /parameters, but has {}",
-                               source.file.string(), listed(file.datasets(""))));
+    throw input_error("{} needs /solutions and /parameters, but has {}", source.file.string(),
+                      listed(file.datasets("")));
   }
   for (const char* dataset : {"/solutions", "/parameters", "/coordinates"}) {
     if (file.has(dataset)) file.require_whole(dataset);
@@ -173,8 +172,8 @@ void require_finite(const Matrix<double>& values, const std::string& file, const
   const auto bad = std::ranges::find_if_not(values.values(),
                                             [](double x) { return std::abs(x) < largest_output; });
   if (bad == values.values().end()) return;
-  throw InputError(formatted("{}: row {} of its {} holds {}", file,
-                             (bad - values.values().begin()) / values.columns() + 1, what, *bad));
+  throw input_error("{}: row {} of its {} holds {}", file,
+                    (bad - values.values().begin()) / values.columns() + 1, what, *bad);
 }
 
 }  // namespace
@@ -191,21 +190,20 @@ Snapshots read_snapshots(const SnapshotSource& source) {
     const std::string text = read_text(source.parameters_file);
     const TextTable table(text, source.parameters_file, source.parameters);
     found.parameters = table.numbers();
-    std::ranges::copy(table.notes(), back_inserter(found.notes));
+    extend(found.notes, table.notes());
   }
   if (source.parameters.empty()) found.parameters = {found.solutions.rows(), 0};
   for (const std::string& name : found.places.names) require_utf8(name, file);
   const Matrix<double>& places = found.places.coordinates;
   if (found.solutions.columns() == 0)
-    throw InputError(
-        formatted("{} has no outputs beside its parameters. {}", file, listed(found.notes)));
+    throw input_error("{} has no outputs beside its parameters. {}", file, listed(found.notes));
   if (found.parameters.rows() != found.solutions.rows()) {
-    throw InputError(formatted("{} has outputs for {} samples, but there are parameters for {}",
-                               file, found.solutions.rows(), found.parameters.rows()));
+    throw input_error("{} has outputs for {} samples, but there are parameters for {}", file,
+                      found.solutions.rows(), found.parameters.rows());
   }
   if (places.rows() != found.solutions.columns() || places.columns() > 3) {
-    throw InputError(formatted("{} has {} outputs, but names or coordinates for {} (with {} axes)",
-                               file, found.solutions.columns(), places.rows(), places.columns()));
+    throw input_error("{} has {} outputs, but names or coordinates for {} (with {} axes)", file,
+                      found.solutions.columns(), places.rows(), places.columns());
   }
   require_finite(found.parameters, file, "parameters");
   require_finite(found.solutions, file, "outputs");

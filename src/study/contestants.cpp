@@ -49,7 +49,7 @@ struct DrawEnsembles {
     for (std::size_t k = 0; k < repetitions; ++k) {
       Tally tally = Tally::empty(model.outputs(), probes);
       for (std::size_t first = 0; first < count; first += block) {
-        tick(static_cast<double>(k * count + first) / static_cast<double>(repetitions * count));
+        tick(to_real(k * count + first) / to_real(repetitions * count));
         tally.add(
             loaded.sample(first, std::min(block, count - first), Seed(seed).child(k)).solutions,
             probes);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "study/ensembles.hpp"
 #include "study/options.hpp"

@@ -26,9 +26,8 @@ struct Ensembles {
 /// A study's quantities, which do not depend on the parameters. Any thread may use them.
 class Probes {
  public:
-  Probes(const Model& model, const std::vector<QuantitySpec>& specs) {
-    for (const QuantitySpec& spec : specs) quantities_.push_back(model.quantity(spec));
-  }
+  Probes(const Model& model, const std::vector<QuantitySpec>& specs)
+      : quantities_(mapped(specs, std::bind_front(&Model::quantity, &model))) {}
 
   std::size_t size() const { return quantities_.size(); }
 

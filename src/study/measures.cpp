@@ -17,8 +17,7 @@ class Grid {
     if (side_ > 0) return;
     const mesh::Mesh own{model->coordinates(), model->cells()};
     if (own.cells.rows() == 0) return;
-    const double root =
-        std::pow(static_cast<double>(model->outputs()), 1 / static_cast<double>(own.dimension()));
+    const double root = std::pow(to_real(model->outputs()), 1 / to_real(own.dimension()));
     side_ = std::clamp<std::size_t>(static_cast<std::size_t>(1.5 * root), 16,
                                     own.dimension() == 2 ? 256 : 64);
     interpolation_ = on_grid(own, side_);
@@ -63,7 +62,7 @@ Distances MeasureDistances::run(execution::Context& context, const Tick& tick) c
   const Matrix<double>& quantities = ensembles->quantities;
   const std::size_t each = quantities.rows() / count;
   for (std::size_t k = 0; k < count; ++k) {
-    tick(static_cast<double>(k) / static_cast<double>(count));
+    tick(to_real(k) / to_real(count));
     found.mean[k] =
         value_of(grid.between(ensembles->means.row(k), reference->means.row(0), for_fields));
     if (quantities.columns() == 0) continue;

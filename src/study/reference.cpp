@@ -23,7 +23,7 @@ Reference combined(const std::vector<Moments>& sets, Matrix<double> quantities) 
     means.add(set.mean());
     deviations.add(set.standard_deviation());
   }
-  const double root = std::sqrt(static_cast<double>(sets.size()));
+  const double root = std::sqrt(to_real(sets.size()));
   return {.mean = all.mean(),
           .deviation = all.standard_deviation(),
           .quantities = std::move(quantities),
@@ -71,12 +71,11 @@ std::function<Reference()> plan_chunks(const Options& options, execution::Execut
     }
   }
   const auto units = [chunks](std::size_t i) { return (*chunks)[i].points.count; };
-  const auto tallies =
-      executor.add({.stage = execution::reference_stage,
-                    .count = chunks->size(),
-                    .seconds = static_cast<double>(units(0)) * setup.model->solve_seconds(),
-                    .units = units},
-                   [chunks](std::size_t i) { return (*chunks)[i]; });
+  const auto tallies = executor.add({.stage = execution::reference_stage,
+                                     .count = chunks->size(),
+                                     .seconds = to_real(units(0)) * setup.model->solve_seconds(),
+                                     .units = units},
+                                    [chunks](std::size_t i) { return (*chunks)[i]; });
   return [=, &options] {
     std::vector sets(set_count, Moments(outputs));
     Matrix<double> quantities(0, options.quantities.size());
@@ -106,7 +105,7 @@ Tally ReferenceChunk::run(execution::Context& context, const Tick& tick) const {
                                 : execution::from_record<Tally>(std::move(resumed));
   const Tick::Snapshot state = [&] { return execution::to_record(tally); };
   for (std::size_t i = tally.moments.count(); i < points.count; ++i) {
-    tick(static_cast<double>(i) / static_cast<double>(points.count), "moments", state);
+    tick(to_real(i) / to_real(points.count), "moments", state);
     tally.add(as_row(solve_at(setup, parameters.row(i))), probes);
   }
   return tally;

@@ -99,7 +99,7 @@ void add_distances(Study& found, transport::Method method, execution::Executor& 
   const auto answers =
       executor.map({.stage = "distances",
                     .count = found.contestants.size(),
-                    .seconds = 1e-5 * static_cast<double>(executor.setup().model->outputs())},
+                    .seconds = 1e-5 * to_real(executor.setup().model->outputs())},
                    [&](std::size_t i) {
                      return MeasureDistances{reference, found.contestants[i].ensembles, method};
                    });
@@ -123,8 +123,7 @@ void add_residuals(Study& found, const Options& options, execution::Executor& ex
     planned.emplace_back(
         id,
         executor.add_one(
-            {.stage = "residuals",
-             .seconds = 2e-5 * static_cast<double>(executor.setup().model->outputs())},
+            {.stage = "residuals", .seconds = 2e-5 * to_real(executor.setup().model->outputs())},
             MeasureResidual{*generator, options.estimate.generated_design,
                             executor.setup().seed.child("residual").bits(), is_shown ? 3U : 0U}));
   }
@@ -162,7 +161,7 @@ std::vector<SizeErrors> by_size(const std::vector<EnsembleErrors>& ensembles) {
     for (const auto measure : measures) group.errors.*measure += std::pow(errors.*measure, 2);
   }
   for (SizeErrors& group : groups) {
-    const auto finite = static_cast<double>(group.ensembles - group.diverged);
+    const auto finite = to_real(group.ensembles - group.diverged);
     for (const auto measure : measures) {
       group.errors.*measure = finite > 0 ? std::sqrt(group.errors.*measure / finite) : NAN;
     }

@@ -52,8 +52,8 @@ Dataset with_losses(Solves solves, const execution::Setup& setup, const algebra:
   Matrix<double> deviations = solves.solutions;
   const Matrix<double> mean(1, deviations.columns(), centre(deviations));
   const std::size_t values = deviations.rows() * setup.model->outputs();
-  const double spread = std::sqrt(algebra::dot(deviations.values(), deviations.values()) /
-                                  static_cast<double>(values));
+  const double spread =
+      std::sqrt(algebra::dot(deviations.values(), deviations.values()) / to_real(values));
   Dataset data{std::move(solves.parameters), std::move(solves.solutions)};
   // In units of the spread, as the squared error is, so that one β suits data of any scale.
   data.transport_loss = [&setup, spread](double mass_weight, double tolerance) {

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <filesystem>
-#include <ranges>
 #include <stdexcept>
 
 #include "neural/module.hpp"
@@ -35,22 +34,15 @@ const neural::Module& neural_module() {
 std::vector<Hyperparameter> hyperparameters_of(const Options& options) {
   constexpr RealRange width{.min = 1, .max = 65'536};
   const bool convolutional = options.kind == Kind::conv_vae;
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const auto hidden = options.hidden | std::views::transform(real);
+
   const neural::TrainingOptions& training = options.training;
   std::vector<Hyperparameter> all{
-      {"hidden",
-       {hidden.begin(), hidden.end()},
-       true,
-       convolutional ? 4.0 : 32,
-       convolutional ? 32.0 : 256,
-       true,
-       true,
-       width},
-      {"latent", {real(options.latent)}, false, 2, 32, true, true, width},
+      {"hidden", mapped(options.hidden, to_real<std::size_t>), true, convolutional ? 4.0 : 32,
+       convolutional ? 32.0 : 256, true, true, width},
+      {"latent", {to_real(options.latent)}, false, 2, 32, true, true, width},
       {"dropout", {options.dropout}, false, 0, 0.3, false, false, below_one},
       {"learning_rate", {training.learning_rate}, false, 2e-4, 1e-2, true, false, positive},
-      {"batch", {real(training.batch)}, false, 16, 128, true, true, {.min = 1, .max = 1e6}}};
+      {"batch", {to_real(training.batch)}, false, 16, 128, true, true, {.min = 1, .max = 1e6}}};
   if (!options.is_adversarial()) {
     const double beta = neural::default_options(options.kind).beta;
     all.push_back(

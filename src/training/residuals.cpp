@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "algebra/dense.hpp"
 #include "algebra/minimise.hpp"
@@ -48,7 +47,7 @@ double rms_residual(Residual& residual, const sampling::Inputs& inputs, const So
                ? residual.squared(samples.parameters.row(i), field, {}, {})
                : least_squared(residual, inputs.laws(), field);
   }
-  return std::sqrt(sum / static_cast<double>(samples.solutions.rows()));
+  return std::sqrt(sum / to_real(samples.solutions.rows()));
 }
 
 std::vector<double> sensitivities(Residual& residual, const Matrix<double>& parameters,
@@ -59,7 +58,7 @@ std::vector<double> sensitivities(Residual& residual, const Matrix<double>& para
     const double norm = algebra::dot(errors.row(k), errors.row(k));
     for (std::size_t i = 0; norm != 0 && i < found.size(); ++i) {
       found[i] += residual.second_variation(parameters.row(i), errors.row(k)) /
-                  (norm * static_cast<double>(directions));
+                  (norm * to_real(directions));
     }
   }
   return found;

@@ -37,7 +37,7 @@ Matrix<double> histogram(const Matrix<double>& places, std::size_t side) {
   Matrix<double> masses(pair ? side : 1, side);
   const auto split = [&](double place) {
     const std::size_t below = std::min(static_cast<std::size_t>(place), side - 2);
-    return std::pair(below, std::min(1.0, place - static_cast<double>(below)));
+    return std::pair(below, std::min(1.0, place - to_real(below)));
   };
   for (std::size_t s = 0; s < places.rows(); ++s) {
     const auto [i, right] = split(places(s, 0));
@@ -79,7 +79,7 @@ Distance between_samples(const Matrix<double>& samples, const Matrix<double>& re
   }
   if (extent == 0) return {};
 
-  const double cell = extent / static_cast<double>(side - 1);
+  const double cell = extent / to_real(side - 1);
   const auto binned = [&](Matrix<double> places) {
     for (std::size_t e = 0; e < places.values().size(); ++e) {
       const std::size_t k = e % places.columns();
@@ -88,7 +88,7 @@ Distance between_samples(const Matrix<double>& samples, const Matrix<double>& re
     return histogram(places, side);
   };
   Distance found = between_masses(binned(samples), binned(reference), options);
-  found.scale(cell * static_cast<double>(side));
+  found.scale(cell * to_real(side));
   return found;
 }
 
@@ -107,7 +107,7 @@ Loss transport_loss(std::size_t side, double unit, double mass_weight, double to
     const std::size_t cells = f.values().size();
     for (std::size_t cell = 0; cell < cells; ++cell) {
       double& share = shares.values()[cell];
-      share = mass > 0 ? share / mass : 1 / static_cast<double>(cells);
+      share = mass > 0 ? share / mass : 1 / to_real(cells);
       f.values()[cell] = -excess * share;
       for (std::size_t node = cell; node < target.size(); node += cells) {
         f.values()[cell] += predicted[node] - target[node];
@@ -122,7 +122,7 @@ Loss transport_loss(std::size_t side, double unit, double mass_weight, double to
     const Matrix<double> potential = solver->potential();
     const double offset = (excess == 0 ? 0 : std::copysign(mass_weight, excess)) -
                           algebra::dot(potential.values(), shares.values());
-    const double divisor = unit * static_cast<double>(target.size());
+    const double divisor = unit * to_real(target.size());
     for (std::size_t cell = 0; cell < cells; ++cell) {
       for (std::size_t node = cell; node < gradient.size(); node += cells) {
         gradient[node] = (potential.values()[cell] + offset) / divisor;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "algebra/dense.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "transport/fourier_energy.hpp"
 #include "transport/solvers.hpp"
@@ -98,9 +97,7 @@ std::unique_ptr<Solver> fourier_solver(std::size_t rows, std::size_t columns,
   const std::size_t usual = line ? std::clamp<std::size_t>(resolved / waves_a_mode, 64, 128)
                                  : std::clamp<std::size_t>(resolved, 12, 24) / waves_a_mode;
   const std::size_t most = (line ? 512 : 80) / waves_a_mode;
-  if (options.modes > most) {
-    throw InputError(formatted("--modes can be at most {} for this grid", most));
-  }
+  if (options.modes > most) throw input_error("--modes can be at most {} for this grid", most);
   return std::make_unique<FourierSolver>(
       FourierEnergy(rows, columns, options.periodic, options.modes.value_or(usual)));
 }

@@ -24,7 +24,7 @@ Matrix<double> row_products(const Matrix<double>& a, const Matrix<double>& b) {
     for (std::size_t j = 0; j < (&a == &b ? i + 1 : b.rows()); ++j) {
       products.resize_rows(products.rows() + 1);
       for (std::size_t q = 0; q < a.columns(); ++q) {
-        products(products.rows() - 1, q) = a(i, q) * b(j, q) / static_cast<double>(a.columns());
+        products(products.rows() - 1, q) = a(i, q) * b(j, q) / to_real(a.columns());
       }
     }
   }
@@ -64,7 +64,7 @@ Matrix<double> pointwise(const Matrix<double>& shape, const Function& function) 
 Matrix<double> from_masses(const Waves& waves, std::size_t cells) {
   Matrix<double> map = waves.at(cells);
   for (std::size_t k = 1; k < map.rows(); ++k) {
-    const double angle = waves.frequency(k) / static_cast<double>(cells);
+    const double angle = waves.frequency(k) / to_real(cells);
     const bool resolved = angle < pi - 1e-9;
     for (double& value : map.row(k)) value *= resolved ? 1 + std::pow(std::sin(angle), 2) / 24 : 0;
   }
@@ -74,7 +74,7 @@ Matrix<double> from_masses(const Waves& waves, std::size_t cells) {
 }  // namespace
 
 double Waves::frequency(std::size_t wave) const {
-  return pi * static_cast<double>(periodic ? wave + wave % 2 : wave);
+  return pi * to_real(periodic ? wave + wave % 2 : wave);
 }
 
 Matrix<double> Waves::at(std::size_t cells, bool slopes) const {
@@ -84,7 +84,7 @@ Matrix<double> Waves::at(std::size_t cells, bool slopes) const {
     const bool sine = periodic && k > 0 && k % 2 == 0;
     const double phase = (slopes ? pi / 2 : 0) - (sine ? pi / 2 : 0);
     for (std::size_t q = 0; q < cells; ++q) {
-      const double x = (static_cast<double>(q) + 0.5) / static_cast<double>(cells);
+      const double x = (to_real(q) + 0.5) / to_real(cells);
       table(k, q) = size * std::cos(frequency(k) * x + phase);
     }
   }

@@ -48,7 +48,7 @@ class GridSolver final : public Solver {
     const Layout& layout = certificate_.layout();
     const Triples<double>& m = certificate_.best().m;
     const Matrix<double> zeros(layout.rows, layout.columns);
-    const double share = static_cast<double>(layout.cells()) / 4;
+    const double share = to_real(layout.cells()) / 4;
     Flow flow{zeros, zeros, zeros};
     for (std::size_t j = 0; j < layout.rows; ++j) {
       for (std::size_t i = 0; i < layout.columns; ++i) {

@@ -26,18 +26,16 @@ class LineSolver final : public Solver {
       for (double& flux : flux_) flux -= *middle;
     }
     double distance = 0;
-    for (const double flux : flux_) distance += std::abs(flux) / static_cast<double>(flux_.size());
+    for (const double flux : flux_) distance += std::abs(flux) / to_real(flux_.size());
     return {.value = distance, .bounds = Bounds{distance, distance}};
   }
 
   Matrix<double> unit_potential() const override {
     // On a circle, the faces without flux take the slope that closes the potential.
-    const auto count = [&](auto test) {
-      return static_cast<double>(std::ranges::count_if(flux_, test));
-    };
+    const auto count = [&](auto test) { return to_real(std::ranges::count_if(flux_, test)); };
     const double idle = count([](double flux) { return flux == 0; });
     const double forward = count([](double flux) { return flux > 0; });
-    const auto faces = static_cast<double>(flux_.size());
+    const auto faces = to_real(flux_.size());
     const double idle_drop = periodic_ ? (faces - idle - 2 * forward) / idle : 0;
     Matrix<double> u = zeros_;
     for (std::size_t i = 0; i + 1 < flux_.size(); ++i) {

@@ -69,7 +69,7 @@ class Newton final : public Optimiser {
         std::ranges::fill(*part, 0);
       }
     }
-    const double mean = certificate.repair(now_.m) / static_cast<double>(layout_.cells());
+    const double mean = certificate.repair(now_.m) / to_real(layout_.cells());
     vectorised([&, room = start != nullptr ? 0.1 * mean : 0.3 * mean, g_of = g_of_](auto) {
       each(layout_.length(), [&](std::size_t p) {
         mu_[p] = norm(now_.m[p]) + room;
@@ -162,7 +162,7 @@ class Newton final : public Optimiser {
     find_direction(f);
     const auto [primal_reach, dual_reach] = step_lengths(1);
     const double ratio = complementarity(primal_reach, dual_reach) / before;
-    aim(ratio * ratio * before / static_cast<double>(layout_.cells()));
+    aim(ratio * ratio * before / to_real(layout_.cells()));
     find_direction(f);
     const std::pair<double, double> lengths = step_lengths(0.99);
     if (!std::isfinite(complementarity(lengths.first, lengths.second))) return false;

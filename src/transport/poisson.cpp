@@ -76,8 +76,8 @@ void multiply_rows(const T* in, std::size_t in_stride, std::size_t rows, std::si
 
 /// Of the second difference on `cells` cells of the unit interval.
 double eigenvalue(std::size_t half_waves, std::size_t cells) {
-  const auto n = static_cast<double>(cells);
-  return std::pow(2 * n * std::sin(pi * static_cast<double>(half_waves) / (2 * n)), 2);
+  const auto n = to_real(cells);
+  return std::pow(2 * n * std::sin(pi * to_real(half_waves) / (2 * n)), 2);
 }
 
 }  // namespace
@@ -99,9 +99,8 @@ Poisson<T>::Poisson(const Layout& layout)
     const double along_y = eigenvalue(2 * j, rows);
     const double neighbours = j == 0 || j + 1 == rows ? 1 : 2;
     for (std::size_t e = 0; e < factors.size(); ++e) {
-      const double pivot =
-          periodic ? (along_x[e] + along_y) * static_cast<double>(layout.cells())
-                   : along_x[e] / static_cast<double>(rows * rows) + neighbours - factors[e];
+      const double pivot = periodic ? (along_x[e] + along_y) * to_real(layout.cells())
+                                    : along_x[e] / to_real(rows * rows) + neighbours - factors[e];
       factors[e] = pivot > 0 ? 1 / pivot : 0;  // A zero pins the constant.
       factors_[j * spectrum_stride_ + e] = static_cast<T>(factors[e]);
     }
@@ -113,13 +112,13 @@ std::vector<double> Poisson<T>::tabulate_cosines() {
   const std::size_t n = layout_.columns;
   std::vector<double> wave(4 * n);
   for (std::size_t q = 0; q < wave.size(); ++q) {
-    wave[q] = std::cos(pi * static_cast<double>(q) / static_cast<double>(2 * n));
+    wave[q] = std::cos(pi * to_real(q) / to_real(2 * n));
   }
   to_modes_.resize(n * real_stride_);
   to_cells_.resize(n * real_stride_);
   std::vector<double> along_x;
   for (std::size_t k = 0; k < n; ++k) {
-    const double scale = (k == 0 ? 1 : 2) / static_cast<double>(n * layout_.rows * layout_.rows);
+    const double scale = (k == 0 ? 1 : 2) / to_real(n * layout_.rows * layout_.rows);
     for (std::size_t i = 0; i < n; ++i) {
       const double value = wave[k * (2 * i + 1) % wave.size()];
       to_modes_[i * real_stride_ + k] = static_cast<T>(scale * value);
@@ -139,7 +138,7 @@ std::vector<double> Poisson<T>::plan_transforms() {
     const std::size_t k = e / 2;
     const std::size_t cosine = e % 2 == 0 ? k : columns - k;
     along_x.push_back(eigenvalue(layout_.periodic ? 2 * k : cosine, columns));
-    const double angle = pi * static_cast<double>(k) / static_cast<double>(2 * columns);
+    const double angle = pi * to_real(k) / to_real(2 * columns);
     cosines_[e] = static_cast<T>(std::cos(angle));
     sines_[e] = static_cast<T>(e % 2 == 0 ? std::sin(angle) : -std::sin(angle));
   }

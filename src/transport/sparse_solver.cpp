@@ -2,7 +2,6 @@
 
 #include <stdexcept>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "transport/stencil.hpp"
 

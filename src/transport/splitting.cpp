@@ -63,7 +63,7 @@ class Level {
     const Differences<double> g_of(layout_);
     const std::size_t n = layout_.length();
     const double cost = sum_of(n, [&](std::size_t p) { return weights[p] * norm(start.m[p]); });
-    const double penalty = 2 * cost / static_cast<double>(layout_.cells());
+    const double penalty = 2 * cost / to_real(layout_.cells());
     penalty_ = static_cast<T>(penalty);
     each(n, [&](std::size_t p) {
       z_.set(p, g_of.gradient(start.u, p, weights[p]) + (1 / penalty) * start.m[p]);
@@ -212,7 +212,7 @@ class Splitting final : public Optimiser {
 
 std::unique_ptr<Optimiser> make_splitting(const Layout& layout, double tolerance) {
   // Rounding in u comes back in its slopes times the cells a side.
-  const auto side = static_cast<double>(std::max(layout.rows, layout.columns));
+  const auto side = to_real(std::max(layout.rows, layout.columns));
   if (tolerance >= 5e-7 * side) return std::make_unique<Splitting<float>>(layout, tolerance);
   return std::make_unique<Splitting<double>>(layout, tolerance);
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "transport/solvers.hpp"
 
@@ -12,8 +11,7 @@ namespace ensgen::transport {
 namespace {
 
 void remove_mean(std::span<double> values) {
-  const double mean =
-      std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / to_real(values.size());
   for (double& value : values) value -= mean;
 }
 
@@ -23,10 +21,10 @@ Matrix<double> normalised(Matrix<double> masses, const std::string& name) {
     for (std::size_t j = 0; j < masses.columns(); ++j) {
       const double mass = masses(i, j);
       if (!std::isfinite(mass) || mass < 0) {
-        throw InputError(
-            formatted("{}: the cell in row {}, column {} is {}, but a mass is finite and not "
-                      "negative",
-                      name, i + 1, j + 1, mass));
+        throw input_error(
+            "{}: the cell in row {}, column {} is {}, but a mass is finite and not "
+            "negative",
+            name, i + 1, j + 1, mass);
       }
       largest = std::max(largest, mass);
     }
@@ -99,9 +97,8 @@ Matrix<double> difference(Matrix<double> a, const std::string& a_name, Matrix<do
   const auto is_line = [](const Matrix<double>& m) { return m.rows() == 1 || m.columns() == 1; };
   if (a.values().size() != b.values().size() ||
       (a.rows() != b.rows() && !(is_line(a) && is_line(b)))) {
-    throw InputError(
-        formatted("the shapes differ: {} is {} x {} and {} is {} x {} (rows x columns)", a_name,
-                  a.rows(), a.columns(), b_name, b.rows(), b.columns()));
+    throw input_error("the shapes differ: {} is {} x {} and {} is {} x {} (rows x columns)", a_name,
+                      a.rows(), a.columns(), b_name, b.rows(), b.columns());
   }
   a = normalised(std::move(a), a_name);
   b = normalised(std::move(b), b_name);

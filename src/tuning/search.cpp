@@ -124,7 +124,7 @@ Search::Search(Method method, std::vector<Range> ranges, std::size_t trials, See
   for (std::size_t before = 0; std::exchange(before, points) < points;) {
     for (std::size_t j = 0; j < levels_.size(); ++j) {
       const auto [min, max, logarithmic, integer] = ranges_[j];
-      const bool has_more = integer ? static_cast<double>(levels_[j]) <= max - min : min < max;
+      const bool has_more = integer ? to_real(levels_[j]) <= max - min : min < max;
       const std::size_t larger = points / levels_[j] * (levels_[j] + 1);
       if (!has_more || larger > trials) continue;
       points = larger;
@@ -166,8 +166,7 @@ Matrix<double> Search::grid_points(std::size_t count) const {
   Matrix<double> points(count, ranges_.size());
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t j = 0, rest = asked_ + i; j < levels_.size(); rest /= levels_[j++]) {
-      points(i, j) =
-          (static_cast<double>(rest % levels_[j]) + 0.5) / static_cast<double>(levels_[j]);
+      points(i, j) = (to_real(rest % levels_[j]) + 0.5) / to_real(levels_[j]);
     }
   }
   return points;

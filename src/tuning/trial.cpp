@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "algebra/distance.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
 #include "training/fitting.hpp"
 
@@ -29,8 +28,7 @@ std::vector<double> held_out_distance(Generator& generator, const Matrix<double>
 
 std::string Trial::key() const {
   return formatted("trial/{}/{:016x}/{}/{}/{}of{}{}", generator, settings, size,
-                   by_validation_loss ? "validation" : "distance", fold, folds,
-                   design == sampling::Design::sobol ? "" : '/' + name_of(design));
+                   by_validation_loss ? "validation" : "distance", fold, folds, key_suffix(design));
 }
 
 LossTerms Trial::run(execution::Context& context, const Tick& tick) const {

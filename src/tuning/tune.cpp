@@ -21,8 +21,7 @@ bool is_clearly_lower(const Terms& trial, const Terms& first) {
   constexpr double standard_errors = 3;
   statistics::Moments gains(1);
   for (std::size_t i = 0; i < first.size(); ++i) gains.add(std::array{first[i] - trial[i]});
-  const double error =
-      gains.standard_deviation()[0] / std::sqrt(static_cast<double>(gains.count()));
+  const double error = gains.standard_deviation()[0] / std::sqrt(to_real(gains.count()));
   return gains.mean()[0] > standard_errors * error;
 }
 
@@ -65,9 +64,8 @@ void complete(Tuning& found, std::vector<Terms>& terms, const Options& options) 
                                     task);
   for (std::size_t first = 0; first < answers.size(); first += options.folds) {
     Terms& own = terms.emplace_back();
-    for (std::size_t i = first; i < first + options.folds; ++i)
-      std::ranges::copy(answers[i].terms, back_inserter(own));
-    found.losses.push_back(std::reduce(own.begin(), own.end()) / static_cast<double>(own.size()));
+    for (std::size_t i = first; i < first + options.folds; ++i) extend(own, answers[i].terms);
+    found.losses.push_back(std::reduce(own.begin(), own.end()) / to_real(own.size()));
   }
 }
 
@@ -117,7 +115,7 @@ std::vector<std::string> settings_of(const Options& options, const GeneratorSpec
 double forecast_seconds(const Options& options, const execution::Setup& setup) {
   const auto unfitted = training::make_generator(setup.generators.at(options.generator),
                                                  training::conditions_of(setup));
-  return static_cast<double>((options.trials + 1) * options.folds) *
+  return to_real((options.trials + 1) * options.folds) *
          unfitted->fit_seconds(options.size, setup.model->outputs());
 }
 

@@ -128,7 +128,7 @@ double manufactured_error(std::size_t cells, std::size_t dimension) {
   distort(equation.mesh);
   const Mesh& mesh = equation.mesh;
   for (const std::string& side : mesh::box_sides(dimension)) {
-    for (const int node : mesh.nodes_on(side)) equation.forcings[0].fixed[node] = 0;
+    for (const int node : mesh.boundaries.members.at(side)) equation.forcings[0].fixed[node] = 0;
   }
   const auto product_of_sines = [](const Matrix<double>& points) {
     std::vector<double> values(points.rows(), 1.0);

@@ -140,7 +140,8 @@ TEST(Residual, ItHasItsDerivativesInBoundaryValuesAndLoads) {
   const Session session;
   Equation equation = block_equation(8, {2, 1});
   equation.forcings.resize(3, {.load = Values(81)});
-  for (const int node : equation.mesh.nodes_on("right")) equation.forcings[1].fixed[node] = 1;
+  for (const int node : equation.mesh.boundaries.members.at("right"))
+    equation.forcings[1].fixed[node] = 1;
   equation.forcings[2].add_outflow(equation.mesh, equation.mesh.simplices_on("top"), 1);
   const auto problem = make_diffusion(equation, {{"fixed", 2.0}, {"free"}});
   const auto residual = problem->equation()->residual();
@@ -170,7 +171,8 @@ TEST(Mesh, TheSidesOfABoxHaveTheirAreas) {
       Forcing unit{.load = Values(mesh.coordinates.rows())};
       unit.add_outflow(mesh, mesh.simplices_on(side), -1);
       EXPECT_NEAR(std::reduce(unit.load.begin(), unit.load.end()), 1, 1e-14);
-      for (const int node : mesh.nodes_on(side)) EXPECT_EQ(mesh.coordinates(node, k / 2), k % 2);
+      for (const int node : mesh.boundaries.members.at(side))
+        EXPECT_EQ(mesh.coordinates(node, k / 2), k % 2);
       ++k;
     }
   }

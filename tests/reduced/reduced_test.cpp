@@ -106,9 +106,9 @@ TEST(MinimalResidual, PredictsInASubspaceAsItDoesOutsideAndSurvivesSaving) {
     const Matrix<double> solutions = source->solve(parameters);
     const auto [subspace, coordinates] = algebra::span_of(solutions);
     const MinimalResidualOptions options{.tolerance = 1e-12};
-    const auto plain = make_generator(options, conditions_of(terms, source));
+    const auto plain = spec_of(options).conditional(conditions_of(terms, source));
     const Conditions in_the_subspace = conditions_of(terms, restricted_to(source, subspace));
-    const auto restricted = make_generator(options, in_the_subspace);
+    const auto restricted = spec_of(options).conditional(in_the_subspace);
     plain->fit({parameters, solutions}, Seed(1), no_tick);
     restricted->fit({parameters, coordinates}, Seed(1), no_tick);
 
@@ -116,7 +116,7 @@ TEST(MinimalResidual, PredictsInASubspaceAsItDoesOutsideAndSurvivesSaving) {
     const Matrix<double> fresh = random_matrix(30, terms, 5);
     EXPECT_LT(largest_difference(subspace.lift(restricted->predict(fresh)), plain->predict(fresh)),
               1e-6);
-    const auto loaded = make_generator(options, in_the_subspace);
+    const auto loaded = spec_of(options).conditional(in_the_subspace);
     loaded->load(restricted->save());
     EXPECT_EQ(loaded->sample(30, Seed(1)), restricted->predict(fresh));
   }
@@ -128,8 +128,8 @@ TEST(MinimalResidual, TakesDoublePrecisionOnlyForAToleranceThatNeedsIt) {
   const Matrix<double> fresh = random_matrix(30, 100, 2);
   // The last of thirty components is large, although nothing lies beyond it.
   for (const auto& [tolerance, bits] : {std::pair{1.0, 32}, {1e-12, 64}}) {
-    const auto generator =
-        make_generator(MinimalResidualOptions{.tolerance = tolerance}, conditions_of(100, source));
+    const auto generator = spec_of(MinimalResidualOptions{.tolerance = tolerance})
+                               .conditional(conditions_of(100, source));
     generator->fit({parameters, source->solve(parameters)}, Seed(1), no_tick);
     EXPECT_EQ(field<std::int64_t>(generator->save(), "bits"), bits);
     EXPECT_LT(largest_difference(generator->predict(fresh), source->solve(fresh)),
@@ -166,16 +166,16 @@ TEST(GaussianProcess, LearnsAnObliqueRidgeAndSurvivesSaving) {
     return values;
   };
   const Matrix<double> points = random_matrix(60, 3, 1);
-  const auto generator = make_generator(GaussianProcessOptions{}, conditions_of(3));
+  const auto generator = spec_of(GaussianProcessOptions{}).conditional(conditions_of(3));
   generator->fit({points, ridge(points)}, Seed(1), no_tick);
   const Matrix<double> fresh = random_matrix(50, 3, 5);
-  const auto by_axes = make_generator(GaussianProcessOptions{.features = 0}, conditions_of(3));
+  const auto by_axes = spec_of(GaussianProcessOptions{.features = 0}).conditional(conditions_of(3));
   by_axes->fit({points, ridge(points)}, Seed(1), no_tick);
   const double error = largest_difference(generator->predict(fresh), ridge(fresh));
   EXPECT_LT(error, 0.05);
   EXPECT_LT(error, largest_difference(by_axes->predict(fresh), ridge(fresh)) / 2);
 
-  const auto loaded = make_generator(GaussianProcessOptions{}, conditions_of(3));
+  const auto loaded = spec_of(GaussianProcessOptions{}).conditional(conditions_of(3));
   loaded->load(generator->save());
   EXPECT_EQ(loaded->sample(50, Seed(1)), generator->predict(fresh));
 }
@@ -190,9 +190,9 @@ TEST(PolynomialChaos, FindsASparsePolynomialFromFewerSolvesThanCandidates) {
   };
   for (unsigned seed = 0; seed < 4; ++seed) {
     const Matrix<double> points = random_matrix(100, 8, 10 + seed);
-    const auto generator = make_generator(PolynomialChaosOptions{}, conditions_of(8));
+    const auto generator = spec_of(PolynomialChaosOptions{}).conditional(conditions_of(8));
     generator->fit({points, polynomial(points)}, Seed(1), no_tick);
-    const auto loaded = make_generator(PolynomialChaosOptions{}, conditions_of(8));
+    const auto loaded = spec_of(PolynomialChaosOptions{}).conditional(conditions_of(8));
     loaded->load(generator->save());
     const Matrix<double> fresh = plus(Matrix<double>(50, 8), 0.5, random_matrix(50, 8, seed));
     EXPECT_LT(largest_difference(loaded->predict(fresh), polynomial(fresh)), 1e-7) << seed;
