@@ -2,6 +2,7 @@
 // onto the gradients, by a Poisson solve. At the optimum z = g + m / r, for a penalty r.
 
 #include <array>
+#include <limits>
 
 #include "transport/certificate.hpp"
 
@@ -9,6 +10,14 @@ namespace ensgen::transport {
 namespace {
 
 constexpr std::size_t check_interval = 10;
+
+/// Rounding in u comes back in its slopes times the cells a side. Depending on the masses, the gap
+/// between the bounds stops falling somewhere below this.
+template <class T>
+double rounding_gap(const Layout& layout) {
+  return 20 * double{std::numeric_limits<T>::epsilon()} *
+         to_real(std::max(layout.rows, layout.columns));
+}
 
 template <class T>
 Triple<T> projected(Triple<T> z) {
@@ -87,7 +96,8 @@ class Level {
     penalty_ = coarse.penalty_ / 4;
   }
 
-  /// Iterates until `accept()` agrees with an estimate that the tolerance is met.
+  /// Iterates until `accept()` agrees with an estimate that the tolerance is met. Once rounding
+  /// may be what holds it back, it gives up after as many iterations again.
   template <class Accept>
   std::size_t iterate(double tolerance, std::size_t most, const Accept& accept) {
     for (std::size_t count = 1;; ++count) {
@@ -96,6 +106,7 @@ class Level {
       T change = 1;
       if (count % check_interval == 0) {
         const auto [lower, value, upper] = vectorised([&](auto) { return estimate(); });
+        if (lower >= (1 - rounding_gap<T>(layout_)) * upper) most = std::min(most, 2 * count + 20);
         const bool last = count >= most;
         if (((lower >= (1 - tolerance) * upper || last) && accept()) || last) return count;
         // The penalty trades the excess slope of u against the excess cost of m.
@@ -183,11 +194,13 @@ class Splitting final : public Optimiser {
     } else if (!start_level(0, certificate.tolerance())) {
       return 0;
     }
-    return finest.iterate(certificate.tolerance(), most_iterations, [&] {
+    const std::size_t count = finest.iterate(certificate.tolerance(), most_iterations, [&] {
       finest.copy_to(offered_);
       certificate.offer(offered_);
       return certificate.is_met();
     });
+    if (certificate.is_met() || count >= most_iterations || std::is_same_v<T, double>) return count;
+    return count + Splitting<double>(certificate.layout(), 0).run(certificate, &offered_);
   }
 
  private:
@@ -211,7 +224,7 @@ class Splitting final : public Optimiser {
 }  // namespace
 
 std::unique_ptr<Optimiser> make_splitting(const Layout& layout, double tolerance) {
-  // Rounding in u comes back in its slopes times the cells a side.
+  // Single precision is twice as fast. Where it stalls, double precision takes over.
   const auto side = to_real(std::max(layout.rows, layout.columns));
   if (tolerance >= 5e-7 * side) return std::make_unique<Splitting<float>>(layout, tolerance);
   return std::make_unique<Splitting<double>>(layout, tolerance);

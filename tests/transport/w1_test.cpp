@@ -205,6 +205,21 @@ TEST(Grid, ACheckerboardThatCoarseGridsCannotSeeIsSolved) {
   EXPECT_TRUE(lower <= exact * (1 + 1e-12) && exact <= upper * (1 + 1e-12));
 }
 
+TEST(Grid, SplittingGoesOnWhereSinglePrecisionStalls) {
+  constexpr std::size_t side = 196;
+  const auto bump = [](double x, double y) {
+    Matrix<double> masses(side, side);
+    for (std::size_t j = 0; j < side; ++j) {
+      for (std::size_t i = 0; i < side; ++i)
+        masses(j, i) = std::exp(-std::pow(std::hypot(to_real(i) - x, to_real(j) - y) / 18, 2));
+    }
+    return masses;
+  };
+  const Distance found = solved(difference(bump(70, 60), "a", bump(130, 140), "b"), {});
+  EXPECT_NEAR(found.value, 100.0 / side, 2e-4);
+  EXPECT_LT(found.iterations, 4000);
+}
+
 TEST(Grid, AToleranceBelowRoundingFailsWithBoundsThatStillHold) {
   const Distance found = make_solver(22, 22, {.tolerance = 1e-17})->solve(stored("eight_points"));
   const auto [lower, upper] = found.bounds.value_or(Bounds{});
