@@ -25,6 +25,12 @@ Triple<T> projected(Triple<T> z) {
   return (1 / std::sqrt(square > 1 ? square : 1)) * z;
 }
 
+/// The penalty trades the excess slope of u against the excess cost of m.
+double penalty_change(double from_slope, double from_cost) {
+  if (from_slope < 2 * from_cost) return 0.8;
+  return from_slope > 8 * from_cost ? 1.25 : 1;
+}
+
 /// The iteration on one grid.
 template <class T>
 class Level {
@@ -109,11 +115,8 @@ class Level {
         if (lower >= (1 - rounding_gap<T>(layout_)) * upper) most = std::min(most, 2 * count + 20);
         const bool last = count >= most;
         if (((lower >= (1 - tolerance) * upper || last) && accept()) || last) return count;
-        // The penalty trades the excess slope of u against the excess cost of m.
-        if (count % (2 * check_interval) == 0) {
-          if (value - lower > 8 * (upper - value)) change = static_cast<T>(1.25);
-          if (value - lower < 2 * (upper - value)) change = static_cast<T>(0.8);
-        }
+        if (count % (2 * check_interval) == 0)
+          change = static_cast<T>(penalty_change(value - lower, upper - value));
       }
       vectorised([&](auto) { change == 1 ? advance(static_cast<T>(1.9)) : rescale(change); });
     }
