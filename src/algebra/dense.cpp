@@ -64,7 +64,7 @@ View transposed(View view) {
 
 View rows_of(View view, std::size_t first, std::size_t count) {
   if (first + count > shape(view).first) throw std::length_error("rows beyond the matrix");
-  view.data += first * (view.transposed ? 1 : view.stride);
+  if (view.data != nullptr) view.data += first * (view.transposed ? 1 : view.stride);
   (view.transposed ? view.columns : view.rows) = count;
   return view;
 }

@@ -133,6 +133,9 @@ TEST_F(Files, CheckForeseesThatASigmoidCannotReachTheSolutions) {
 }
 
 TEST_F(Files, TenMillionOutputsAreRefusedWithoutMemoryForTheirNames) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer cannot start under ulimit -v";
+#endif
   write_case("kind = 'command'\ncommand = 'true'\noutputs = 10000000");
   const Words settings{"estimate.solves=100000"};
   expect_refusal(
@@ -147,6 +150,9 @@ TEST_F(Files, TooManyThreadsAreRemarkedOn) {
 }
 
 TEST_F(Files, RunningOutOfMemoryIsSaidInWords) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer cannot start under ulimit -v";
+#endif
   write_case(R"(kind = 'command'
 command = ['sh', '-c', 'truncate -s 3G $1']
 outputs = 1)");

@@ -168,6 +168,9 @@ TEST_F(Tables, ANameThatIsNotUtf8IsRefused) {
 }
 
 TEST_F(Tables, ATableIsReadWholeOrNotAtAllWhenMemoryIsShort) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer cannot start under ulimit -v";
+#endif
   std::ofstream table(scratch / "k.csv");
   table << "k,remark\n";
   // The rows beyond 2^28 bytes raise the mean from 1 to 51.
