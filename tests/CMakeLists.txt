@@ -74,7 +74,7 @@ ensgen_test(execution ${MPIEXEC_EXECUTABLE} -n 4 $<TARGET_FILE:execution_test>)
 ensgen_test(layers ${CMAKE_COMMAND} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/data/upward-include
             -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
 set_tests_properties(layers PROPERTIES PASS_REGULAR_EXPRESSION "src/mesh/mesh.hpp has")
-ensgen_test(neural_check ensgen-neural-check 1 2)
+ensgen_test(neural_check ensgen-neural-check)
 foreach(ranks 1 2 3 5)
   ensgen_test(farm_on_${ranks} ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:farm_test>)
 endforeach()

@@ -10,8 +10,8 @@ endif()
 
 ensgen_library(neural_options options.cpp PUBLIC ensgen::core)
 
-ensgen_library(neural convolution.cpp critic.cpp field_loss.cpp gan.cpp generator.cpp layers.cpp
-               model.cpp parameters.cpp product.cpp reconstruction.cpp replay.cpp scaling.cpp
+ensgen_library(neural convolution.cpp critic.cpp field_loss.cpp gan.cpp generator.cpp gpu.cpp
+               layers.cpp model.cpp parameters.cpp product.cpp reconstruction.cpp scaling.cpp
                tensor.cpp training.cpp vae.cpp wae.cpp wgan.cpp
                PUBLIC ensgen::neural_options PRIVATE torch)
 if(TARGET DNNL::dnnl)

@@ -11,7 +11,7 @@
 #include <numbers>
 
 #include "core/format.hpp"
-#include "neural/replay.hpp"
+#include "neural/gpu.hpp"
 
 namespace ensgen::neural {
 namespace {
@@ -131,6 +131,7 @@ Tensor rate_on(at::Device device, double rate) {
 Record train(Model& model, const Tensor& data, const TrainingOptions& options, Seed seed,
              const Tick& tick) {
   const FastMode fast;
+  const GpuSession session(data.device());
   const std::int64_t rows = data.size(0);
   const std::int64_t held_out =
       std::min<std::int64_t>(std::llround(options.validation * to_real(rows)), rows - 1);

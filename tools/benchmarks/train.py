@@ -22,22 +22,36 @@ def perceptron(inputs: int, first: int, second: int, outputs: int) -> nn.Sequent
     )
 
 
+class Thesis(nn.Module):  # type: ignore[misc]
+    """The network, its loss and its optimiser."""
+
+    def __init__(self, device: str, **adam: bool | None) -> None:
+        super().__init__()
+        self.encoder = perceptron(NODES, HIDDEN[0], HIDDEN[1], 2 * LATENT).to(device)
+        self.decoder = perceptron(LATENT, HIDDEN[1], HIDDEN[0], NODES).to(device)
+        self.adam = torch.optim.Adam(self.parameters(), lr=10**-2.14, weight_decay=1e-5, **adam)
+
+    def forward(self, u: torch.Tensor) -> torch.Tensor:
+        mean, log_variance = self.encoder(u).chunk(2, dim=1)
+        z = mean + torch.randn_like(mean) * (log_variance / 2).exp()
+        ssmd = (u - self.decoder(z).sigmoid()).mean(0).square().sum()
+        kl = (mean.square() + log_variance.exp() - log_variance - 1).sum() / (2 * len(u))
+        return ssmd + 82.89 * kl
+
+    def step(self, u: torch.Tensor) -> torch.Tensor:
+        loss = self.forward(u)
+        self.adam.zero_grad()
+        loss.backward()
+        self.adam.step()
+        return loss.detach()
+
+
 def pytorch(fused: bool) -> float:
-    encoder = perceptron(NODES, HIDDEN[0], HIDDEN[1], 2 * LATENT)
-    decoder = perceptron(LATENT, HIDDEN[1], HIDDEN[0], NODES)
-    weights = [*encoder.parameters(), *decoder.parameters()]
-    adam = torch.optim.Adam(weights, lr=10**-2.14, weight_decay=1e-5, fused=fused or None)
+    model = Thesis("cpu", fused=fused or None)
     batches = torch.rand(BATCHES, BATCH, NODES)
 
     def step(index: int) -> None:
-        u = batches[index % BATCHES]
-        mean, log_variance = encoder(u).chunk(2, dim=1)
-        z = mean + torch.randn_like(mean) * (log_variance / 2).exp()
-        ssmd = (u - decoder(z).sigmoid()).mean(0).square().sum()
-        kl = (mean.square() + log_variance.exp() - log_variance - 1).sum() / (2 * BATCH)
-        adam.zero_grad()
-        (ssmd + 82.89 * kl).backward()
-        adam.step()
+        model.step(batches[index % BATCHES])
 
     seconds_per_call(step, BATCHES)
     return seconds_per_call(step, BATCHES * EPOCHS // 2)

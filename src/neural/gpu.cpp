@@ -1,21 +1,39 @@
-#include "neural/replay.hpp"
+#include "neural/gpu.hpp"
 
 #ifdef ENSGEN_HAVE_CUDA
+#include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
-#include <c10/cuda/CUDAGuard.h>
+#include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/cuda/CUDAStream.h>
+
+#include <map>
 #endif
 
 namespace ensgen::neural {
 
 #ifdef ENSGEN_HAVE_CUDA
-/// Graphs cannot be recorded on the default stream. So while this lives, all the thread's work is
-/// on a stream of its own, and in order.
+GpuSession::GpuSession(at::Device device) {
+  if (!device.is_cuda()) return;
+  // cuDNN's defaults sum in any order, and round its factors to ten bits.
+  at::globalContext().setDeterministicCuDNN(true);
+  at::globalContext().setAllowTF32CuDNN(false);
+  // Always the same stream, because cuBLAS keeps a workspace for each one that it has seen.
+  thread_local std::map<at::DeviceIndex, c10::cuda::CUDAStream> streams;
+  c10::cuda::getCurrentCUDAStream(device.index()).synchronize();
+  const auto fresh = c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index());
+  stream_.reset_stream(streams.try_emplace(device.index(), fresh).first->second);
+}
+
+GpuSession::~GpuSession() {
+  const std::optional<c10::Stream> stream = stream_.current_stream();
+  if (stream && cudaStreamSynchronize(c10::cuda::CUDAStream(*stream)) == cudaSuccess) {
+    c10::cuda::CUDACachingAllocator::emptyCache();
+  }
+}
+
 class Replay::Graph {
  public:
-  explicit Graph(const at::Generator& random) : random_(random), guard_(side_stream(random)) {}
-  Graph(const Graph&) = delete;
-  Graph& operator=(const Graph&) = delete;
-  ~Graph() { cudaStreamSynchronize(guard_.current_stream()); }
+  explicit Graph(at::Generator random) : random_(std::move(random)) {}
 
   void run(const std::function<void()>& work) {
     constexpr int warm_up = 3;  // Buffers and the libraries' workspaces come to exist in these.
@@ -43,17 +61,14 @@ class Replay::Graph {
     }
   }
 
-  static c10::cuda::CUDAStream side_stream(const at::Generator& random) {
-    c10::cuda::getCurrentCUDAStream(random.device().index()).synchronize();
-    return c10::cuda::getStreamFromPool(/*isHighPriority=*/false, random.device().index());
-  }
-
   at::Generator random_;
-  c10::cuda::CUDAStreamGuard guard_;
   at::cuda::CUDAGraph graph_;
   int runs_ = 0;
 };
 #else
+GpuSession::GpuSession(at::Device /*device*/) {}
+GpuSession::~GpuSession() = default;
+
 class Replay::Graph {
  public:
   explicit Graph(const at::Generator& /*random*/) {}

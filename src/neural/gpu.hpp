@@ -1,5 +1,7 @@
 #pragma once
 
+#include <c10/core/StreamGuard.h>
+
 #include <functional>
 #include <memory>
 
@@ -7,9 +9,23 @@
 
 namespace ensgen::neural {
 
+/// While it lives, the thread's work on a GPU gives the same bits in every run, and is on a stream
+/// where graphs can be recorded. At its end, the memory that is no longer used goes back to the
+/// driver. On the CPU it does nothing.
+class GpuSession {
+ public:
+  explicit GpuSession(at::Device device);
+  GpuSession(const GpuSession&) = delete;
+  GpuSession& operator=(const GpuSession&) = delete;
+  ~GpuSession();
+
+ private:
+  c10::OptionalStreamGuard stream_;
+};
+
 /// Runs the same work over and over. A small model's step is a hundred tiny kernels, and launching
-/// them takes far longer than they do. So on a GPU the work is recorded as a CUDA graph after a few
-/// runs, and then launched whole. On the CPU it is simply called.
+/// them takes far longer than they do. So on a GPU, within a GpuSession, the work is recorded as a
+/// CUDA graph after a few runs, and then launched whole. On the CPU it is simply called.
 ///
 /// The work must never wait for the device, and must find its inputs in the same memory each time.
 class Replay {
