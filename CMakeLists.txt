@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(ensgen VERSION 0.2.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
@@ -14,6 +14,10 @@ find_package(LAPACK REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 find_package(CHOLMOD CONFIG REQUIRED)
 find_package(Torch REQUIRED)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT TARGET torch_cuda) # CUDA takes only older ones.
+  message(FATAL_ERROR "ensgen needs GCC 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 find_package(dnnl CONFIG QUIET)
 find_package(HighFive 3 REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -3,8 +3,7 @@ name: ensgen
 channels:
   - conda-forge
 dependencies:
-  - cxx-compiler=2.0
-  - gxx=15.3
+  - gxx=16.2
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14

@@ -38,7 +38,7 @@ std::vector<Variable> variables_of(const ProblemCase& problem, const Settings& r
 
 std::string read_file_name(Settings& problem, const char* key, const std::string& usual) {
   std::string name = problem.text(key, usual);
-  if (name.find_first_not_of('.') == std::string::npos || name.find('/') != std::string::npos)
+  if (name.find_first_not_of('.') == std::string::npos || name.contains('/'))
     problem.refuse(key, "must be a file's name, without a folder");
   return name;
 }
@@ -46,8 +46,7 @@ std::string read_file_name(Settings& problem, const char* key, const std::string
 external::Variables read_environment(Settings& table) {
   external::Variables variables;
   for (const std::string& name : table.keys()) {
-    if (name.empty() || name.find('=') != std::string::npos)
-      table.refuse(name, "is no variable's name");
+    if (name.empty() || name.contains('=')) table.refuse(name, "is no variable's name");
     variables[name] = table.text(name, required);
   }
   return variables;
@@ -97,7 +96,7 @@ ProblemCase read_command(Settings& root, CaseFiles& files) {
                   .results_name = read_file_name(problem, "results_file", "results.out"),
                   .environment = read_environment(problem.table("environment"))};
   if (problem.has("scratch")) command.scratch = command.home / problem.text("scratch", required);
-  if (command.words.empty() || std::ranges::count(command.words, "") > 0) {
+  if (command.words.empty() || std::ranges::contains(command.words, "")) {
     problem.refuse("command", "needs a program, and no empty word");
   }
   if (command.results_name == command.parameters_name)

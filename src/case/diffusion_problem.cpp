@@ -66,7 +66,7 @@ QuantitySpec read_quantity(Settings& table, const Domain& domain, const mesh::Bo
   const std::string kind = table.choice("kind", required, {"flux", "point", "integral"});
   if (kind == "flux") {
     const std::string name = boundaries.find(table.text("boundary", required), table, "boundary");
-    if (std::ranges::count(domain.dirichlet, name, &Assignment::name) == 0) {
+    if (!std::ranges::contains(domain.dirichlet, name, &Assignment::name)) {
       table.refuse("boundary",
                    "must have a value in `problem.dirichlet`; any other's flux is given");
     }
@@ -194,7 +194,7 @@ class DiffusionReader {
     Settings& all = problem_->table("shapes");
     const std::size_t dimension = domain_.dimension;
     for (const std::string& name : all.keys()) {
-      if (name.empty() || std::ranges::count(regions_.names, folded(name), folded) > 0) {
+      if (name.empty() || std::ranges::contains(regions_.names, folded(name), folded)) {
         all.refuse(name, "needs a name that no other region has");
       }
       Settings& table = all.table(name);
@@ -248,7 +248,7 @@ class DiffusionReader {
     refuse_loose(domain_.dirichlet, "dirichlet");
     refuse_loose(domain_.fluxes, "flux");
     for (const Assignment& flux : domain_.fluxes) {
-      if (std::ranges::count(domain_.dirichlet, flux.name, &Assignment::name) == 0) continue;
+      if (!std::ranges::contains(domain_.dirichlet, flux.name, &Assignment::name)) continue;
       problem_->refuse("flux",
                        formatted("has `{}`, which has a value in `dirichlet` too", flux.name));
     }

@@ -19,7 +19,7 @@ void note_weights(const store::TextTable& table, const std::string& file, CaseFi
                                            "probability"};
   for (std::size_t j = 0; j < table.names().size(); ++j) {
     if (!stems.contains(store::stem_of(table.names()[j])) ||
-        std::ranges::count(table.wanted(), j) > 0)
+        std::ranges::contains(table.wanted(), j))
       continue;
     files.notes.push_back(
         formatted("{}: every row is equally likely, and the column `{}` is not used.", file,

@@ -37,7 +37,7 @@ void refuse_varied_constants(const store::TextTable& table, const std::string& f
                              const std::vector<Constant>& constants) {
   for (const auto& [name, place, value] : constants) {
     const std::vector<std::size_t> columns = store::match_columns({&name, 1}, table.names())[0];
-    if (columns.size() != 1 || std::ranges::count(table.wanted(), columns[0]) > 0) continue;
+    if (columns.size() != 1 || std::ranges::contains(table.wanted(), columns[0])) continue;
     const auto all_are = [](const auto& cells, const auto& one) {
       return std::ranges::count(cells, one) == std::ssize(cells);
     };

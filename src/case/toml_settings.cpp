@@ -180,7 +180,7 @@ class TomlSettings final : public Settings {
   }
 
   const toml::node* find(std::string_view key) {
-    if (std::ranges::find(known_, key) == known_.end()) known_.emplace_back(key);
+    if (!std::ranges::contains(known_, key)) known_.emplace_back(key);
     return peek(key);
   }
 
@@ -329,7 +329,7 @@ void overlay(toml::table& base, toml::table& change) {
 
 struct TomlDocument::State {
   toml::table table;
-  TomlSettings root{&table, table.source(), ""};
+  std::unique_ptr<Settings> root = std::make_unique<TomlSettings>(&table, table.source(), "");
 };
 
 TomlDocument::TomlDocument(std::string_view text, const std::string& file,
@@ -343,11 +343,11 @@ TomlDocument::TomlDocument(std::string_view text, const std::string& file,
 
 TomlDocument::~TomlDocument() = default;
 
-Settings& TomlDocument::root() { return state_->root; }
+Settings& TomlDocument::root() { return *state_->root; }
 
 std::string TomlDocument::resolved() const {
   std::string text;
-  for (const auto& [key, value] : state_->root.resolved())
+  for (const auto& [key, value] : dynamic_cast<TomlSettings&>(*state_->root).resolved())
     text += formatted("{} = {}\n", key, value);
   return text;
 }

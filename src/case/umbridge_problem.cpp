@@ -54,7 +54,7 @@ ProblemCase read_umbridge(Settings& root, CaseFiles& files) {
   const external::Servers servers{problem.texts("url", required), problem.text("model", ""),
                                   problem.json("config"), read_timeout(problem)};
   if (servers.urls.empty()) problem.refuse("url", "needs at least one address");
-  if (packed(servers.urls).find('@') != std::string::npos) {
+  if (packed(servers.urls).contains('@')) {
     problem.refuse("url",
                    "cannot hold a password, which the results would show; put it in ~/.netrc");
   }

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-// Vectors from ranges, as C++23 makes them.
+// Vectors from ranges. The installed headers include this, so it keeps to C++20.
 namespace ensgen {
 
 /// What `map` gives for each item, in order.
@@ -26,7 +26,7 @@ void extend(std::vector<T>& items, const Range& more) {
 template <class T = std::size_t>
 std::vector<T> counting(std::size_t count, T first = 0) {
   std::vector<T> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
+  for (T& number : numbers) number = first++;
   return numbers;
 }
 

@@ -53,7 +53,7 @@ class Coverage {
     std::vector<Corners> own = simplices_[k];
     std::erase_if(own, [&](const Corners& simplex) {
       const std::vector<std::size_t>& all = on_.at(simplex);
-      return once ? all.front() != k : std::ranges::count(all, k) == 0;
+      return once ? all.front() != k : !std::ranges::contains(all, k);
     });
     return own;
   }

@@ -62,7 +62,7 @@ bool user_configures_preconditioner() {
   check(PetscOptionsGetAll(nullptr, &text));
   const std::string options = text;
   check(PetscFree(text));
-  return options.find("-pc_") != std::string::npos;
+  return options.contains("-pc_");
 }
 
 double max_norm(SharedVector& vector) {

@@ -188,7 +188,7 @@ class Importer {
   }
 
   void add_exterior(const std::vector<Facet>& exterior) {
-    if (std::ranges::count(mesh_.boundaries.members | std::views::keys, "exterior", folded) > 0)
+    if (std::ranges::contains(mesh_.boundaries.members | std::views::keys, "exterior", folded))
       return;
     mesh_.set_boundary("exterior",
                        mapped(exterior, [&](const Facet& facet) { return facet.corners(mesh_); }));

@@ -89,7 +89,7 @@ std::string describe_point(std::span<const double> point) {
 std::string Mesh::describe(std::size_t cell) const {
   std::string text = "the cell at " + describe_point(centroids(*this).row(cell));
   for (const auto& [name, members] : materials.members) {
-    if (std::ranges::count(members, cell) > 0) text += formatted(" in `{}`", name);
+    if (std::ranges::contains(members, cell)) text += formatted(" in `{}`", name);
   }
   return text;
 }

@@ -30,7 +30,7 @@ void pair_by_classes(Mesh& mesh, std::span<const Facet> exterior, std::span<cons
   }
 }
 
-Vector mapped(const AffineMap& map, const Vector& point) {
+Vector image_of(const AffineMap& map, const Vector& point) {
   const auto row = [&](std::size_t i) {
     return dot({map[4 * i], map[4 * i + 1], map[4 * i + 2]}, point) + map[4 * i + 3];
   };
@@ -62,10 +62,10 @@ void pair_by_maps(Mesh& mesh, std::span<const Facet> exterior, std::span<const A
       const Corners own = facet.corners(mesh);
       const double reach =
           1e-3 * length(point_of(mesh.coordinates, own[1]) - point_of(mesh.coordinates, own[0]));
-      const Vector normal = mapped(map, outward_normal(mesh, facet)) - mapped(map, {});
+      const Vector normal = image_of(map, outward_normal(mesh, facet)) - image_of(map, {});
       Corners image = own;
       for (int& node : std::span(image).first(size))
-        node = node_at(mapped(map, point_of(mesh.coordinates, node)), normal, reach);
+        node = node_at(image_of(map, point_of(mesh.coordinates, node)), normal, reach);
       if (nodes_of(image).size() == size) add_pair(mesh, own, image);
     }
   }

@@ -57,7 +57,7 @@ void Splitting::split(const Element& element, std::vector<Corners>& simplices) c
   const int apex = first_of(corners);
   for (Nodes face : faces_of(element.shape)) {
     for (int& corner : face) corner = corners[corner];
-    if (std::ranges::count(face, apex) > 0) continue;
+    if (std::ranges::contains(face, apex)) continue;
     for (const Nodes& base : triangles_of(face))
       simplices.push_back(sorted_corners(std::array{apex, base[0], base[1], base[2]}));
   }

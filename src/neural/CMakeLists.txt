@@ -1,6 +1,6 @@
 # This folder also builds alone, on a host that has only LibTorch.
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-  cmake_minimum_required(VERSION 3.25)
+  cmake_minimum_required(VERSION 4.4)
   project(ensgen-neural LANGUAGES CXX)
   include(../../cmake/common.cmake)
   find_package(Torch REQUIRED)

@@ -10,7 +10,7 @@ namespace {
 
 using Sizes = std::vector<std::int64_t>;
 
-constexpr std::int64_t kernel = 5;
+constexpr std::int64_t filter_side = 5;
 constexpr std::size_t perceptron_width = 64;
 
 struct Grid {
@@ -34,10 +34,10 @@ class Convolution final : public Layer {
       : in_(refines ? coarse : fine),
         out_(refines ? fine : coarse),
         refines_(refines),
-        filter_{fine.channels, kernel, fine.dimension},
+        filter_{fine.channels, filter_side, fine.dimension},
         filters_(coarse.channels),
         stride_(fine.dimension, 2),
-        padding_(fine.dimension, kernel / 2),
+        padding_(fine.dimension, filter_side / 2),
         dilation_(fine.dimension, 1),
         extra_(fine.dimension, refines ? 1 - fine.side % 2 : 0),
         weight_(&parameters.declare(name + "/weight", filters_, filter_.count(), fan_in())),
@@ -63,7 +63,7 @@ class Convolution final : public Layer {
  private:
   /// A refined node sees only every second tap along each axis.
   std::int64_t fan_in() const {
-    return Grid{in_.channels, refines_ ? kernel / 2 : kernel, in_.dimension}.count();
+    return Grid{in_.channels, refines_ ? filter_side / 2 : filter_side, in_.dimension}.count();
   }
 
   Grid in_;

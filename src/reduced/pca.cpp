@@ -70,7 +70,7 @@ GeneratorSpec spec_of(const PcaOptions& options) {
 }
 
 GeneratorSpec read_pca(Settings& table, const Accuracy& /*accuracy*/) {
-  return spec_of({.rank = table.count("rank", PcaOptions().rank, {1, 2048})});
+  return spec_of(PcaOptions{.rank = table.count("rank", PcaOptions().rank, {1, 2048})});
 }
 
 }  // namespace ensgen::reduced

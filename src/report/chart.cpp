@@ -12,18 +12,18 @@ namespace {
 using Points = std::vector<Point>;
 
 // Without the yellow, which is faint on white.
-constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+constexpr std::array pen_colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
 
 std::string dashes_of(const Series& series) {
   if (series.mark == Mark::dotted_line) return "0.5 4";
   if (series.mark == Mark::dashed_line) return "6 5";
-  const bool colour_repeats = series.pen != grey_pen && series.pen > colours.size();
+  const bool colour_repeats = series.pen != grey_pen && series.pen > pen_colours.size();
   return colour_repeats ? "9 4 1 4" : "none";
 }
 
 std::string colour_of(std::size_t pen) {
   if (pen == grey_pen) return "#777";
-  return pen == 0 ? "#000" : colours.at((pen - 1) % colours.size());
+  return pen == 0 ? "#000" : pen_colours.at((pen - 1) % pen_colours.size());
 }
 
 bool is_placed(Point point) { return std::isfinite(point.x + point.y); }
@@ -172,7 +172,7 @@ Drawing legend(const std::vector<Chart>& charts, double width) {
   Point at{0, 0};
   for (const Chart& chart : charts) {
     for (const Series& series : chart.series) {
-      if (std::ranges::find(seen, series.name) != seen.end()) continue;
+      if (std::ranges::contains(seen, series.name)) continue;
       seen.push_back(series.name);
       const std::string name = shortened(series.name, 22);
       const double needed = 34 + text_width(name) * font_size;

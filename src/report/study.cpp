@@ -179,7 +179,7 @@ void warn_of_divergence(Page& page, const Errors& errors) {
   if (!list.empty()) page.warning("Some ensembles diverged, and are left out: " + list + ".");
 }
 
-void add_samples(Page& page, const Run& run, const View& view) {
+void add_study_samples(Page& page, const Run& run, const View& view) {
   const std::size_t most = generators_of(run).size() > 10 ? 2 : 4;
   std::vector<std::string> sources = generators_of(run);
   sources.insert(sources.begin(), "solved");
@@ -198,7 +198,7 @@ void add_samples(Page& page, const Run& run, const View& view) {
                   view.remark());
 }
 
-void add_histograms(Page& page, const Run& run) {
+void add_study_histograms(Page& page, const Run& run) {
   if (!run.file().has("reference/quantities")) return;
   const Matrix<double> reference = run.file().grid("reference/quantities");
   std::vector<std::string> names = run.texts("reference/quantity_names");
@@ -275,9 +275,9 @@ void add_study(Page& page, const Run& run) {
                                        Colours::magnitudes}}),
                          2),
                 "The reference's mean and standard deviation." + view.remark());
-    add_samples(page, run, view);
+    add_study_samples(page, run, view);
   }
-  add_histograms(page, run);
+  add_study_histograms(page, run);
 }
 
 }  // namespace ensgen::report

@@ -12,7 +12,7 @@ namespace ensgen::report {
 namespace {
 
 double letter_width(std::string_view letter) {
-  const auto among = [&](std::string_view set) { return set.find(letter) != std::string::npos; };
+  const auto among = [&](std::string_view set) { return set.contains(letter); };
   if (among("⁻⁰¹²³⁴⁵⁶⁷⁸⁹ijlftrI.,:;'!|()[]/- ")) return 0.42;
   if (letter.size() > 3) return 1.3;
   if (among("mwMW@%…")) return 1;

@@ -84,7 +84,7 @@ std::vector<QuantityRow> quantity_rows(const Options& options, const Estimate& f
   const Model& model = model_of(found);
   for (std::size_t j = 0; shows_each_output(model) && j < model.outputs(); ++j) {
     const std::string name = model.names().all()[j];
-    if (std::ranges::count(options.quantities, name, &estimate::NamedQuantity::name) == 0)
+    if (!std::ranges::contains(options.quantities, name, &estimate::NamedQuantity::name))
       add(name, found.outputs, j, options.thresholds);
   }
   for (std::size_t k = 0; const estimate::NamedQuantity& quantity : options.quantities)

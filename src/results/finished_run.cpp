@@ -19,7 +19,7 @@ std::vector<std::size_t> numbers_in(const store::Hdf5Reader& file, const std::st
 
 template <class T>
 T one_of(const std::vector<T>& saved, const T& wanted, const std::string& option) {
-  if (std::ranges::find(saved, wanted) != saved.end()) return wanted;
+  if (std::ranges::contains(saved, wanted)) return wanted;
   const auto names = mapped(saved, [](const T& each) { return formatted("{}", each); });
   throw input_error("no model is saved for --{} {}; the folder has {}", option, wanted,
                     listed(names));
@@ -39,7 +39,7 @@ cases::Case stored_case(const store::Hdf5Reader& file, const std::string& folder
   for (const std::string& assignment : overrides) {
     const std::string key = folded(assignment.substr(0, assignment.find('=')));
     for (const std::string table : {"problem", "parameter", "correlation", "generator"}) {
-      if (key.substr(0, key.find('.')).find(table) == std::string::npos) continue;
+      if (!key.substr(0, key.find('.')).contains(table)) continue;
       throw input_error("--set cannot change `{}`: the model is fitted already", table);
     }
   }

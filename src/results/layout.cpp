@@ -36,7 +36,7 @@ void require_not_a_result(const fs::path& out) {
   const fs::path folder = real.parent_path();
   if (absent ||
       !(exists(folder / file::summary, absent) || exists(folder / file::journal, absent)) ||
-      std::ranges::count(outputs, real.filename()) == 0) {
+      !std::ranges::contains(outputs, real.filename())) {
     return;
   }
   throw input_error("--out {} would overwrite the run's results", out.string());

@@ -81,7 +81,7 @@ void write_groups(store::Hdf5Writer& file, const study::Options& options, const 
   }
 }
 
-nlohmann::ordered_json summary_of(const Writer& writer, const Study& found) {
+nlohmann::ordered_json study_summary(const Writer& writer, const Study& found) {
   const study::Options& study = writer.spec->study;
   nlohmann::ordered_json summary{{"reference",
                                   {{"solves", study.reference},
@@ -110,7 +110,7 @@ void write_study(const Writer& writer, const Study& found) {
     write_groups(file, writer.spec->study, found);
   });
   writer.write_table(file::errors, table);
-  writer.write_summary(summary_of(writer, found));
+  writer.write_summary(study_summary(writer, found));
 }
 
 void print_study(std::ostream& out, const Writer& writer, const Study& found) {

@@ -16,7 +16,7 @@ std::string only_in(const std::string& a, const std::string& b) {
   std::vector<std::string> lines;
   std::istringstream all(a);
   for (std::string line; std::getline(all, line);) {
-    if (b.find(line + '\n') == std::string::npos) lines.push_back(formatted("`{:.400}`", line));
+    if (!b.contains(line + '\n')) lines.push_back(formatted("`{:.400}`", line));
   }
   return lines.empty() ? "no such key" : listed(lines);
 }

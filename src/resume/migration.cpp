@@ -61,7 +61,7 @@ std::uint64_t old_digest(const external::Command& command) {
     const std::optional<fs::path> file = command.file_named(word);
     if (!file) continue;
     digest = digest.child(old_digest(*file));
-    if (store::File(*file, O_RDONLY).read(0, 4096).find('\0') == Bytes::npos) break;
+    if (!store::File(*file, O_RDONLY).read(0, 4096).contains('\0')) break;
   }
   return digest.bits();
 }

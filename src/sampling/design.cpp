@@ -15,7 +15,7 @@ std::uint64_t reversed(std::uint64_t x) {
   x = (x & 0x5555555555555555U) << 1U | (x >> 1U & 0x5555555555555555U);
   x = (x & 0x3333333333333333U) << 2U | (x >> 2U & 0x3333333333333333U);
   x = (x & 0x0f0f0f0f0f0f0f0fU) << 4U | (x >> 4U & 0x0f0f0f0f0f0f0f0fU);
-  return __builtin_bswap64(x);
+  return std::byteswap(x);
 }
 
 /// Owen's nested scramble as a hash, after Laine and Karras: whether a digit flips depends only on

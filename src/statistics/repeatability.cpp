@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include <boost/math/distributions/students_t.hpp>
 
@@ -83,7 +84,7 @@ std::vector<std::size_t> by_distinctness(const Matrix<double>& solves) {
       distinct[i] += column[i] != 0 && std::ranges::count(column, column[i]) == 1 ? 1 : 0;
   }
   std::vector<std::size_t> order(solves.rows());
-  std::iota(order.rbegin(), order.rend(), 0);
+  std::ranges::iota(order | std::views::reverse, 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return distinct[i]; });
   return order;
 }

@@ -30,7 +30,7 @@ std::pair<Layout, bool> layout_of_row(std::string_view row) {
     if (!splitter.next(cells) || splitter.width_with_empty_cells() == 1) continue;
     const auto numbers = static_cast<std::size_t>(std::ranges::count_if(cells, is_number));
     const auto has_no_other_comma = [](auto cell) {
-      return is_number(cell) || cell.find(',') == cell.npos;
+      return is_number(cell) || !cell.contains(',');
     };
     const bool is_better =
         (numbers > most && (separator != ' ' || numbers * among > most * cells.size())) ||
@@ -46,7 +46,7 @@ std::pair<Layout, bool> layout_of_row(std::string_view row) {
 }  // namespace
 
 Layout layout_of(std::string_view text, const std::string& file) {
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     throw input_error("{} is not UTF-8 text, since it has NUL bytes; save it as \"CSV UTF-8\"",
                       file);
   }
@@ -180,7 +180,7 @@ bool is_value(std::string_view cell) {
   const std::string word = folded(cell);
   constexpr std::array stand_ins{"nan",  "inf",  "infinity", "na",   "n/a",   "#n/a",
                                  "null", "none", "error",    "fail", "failed"};
-  return is_number(cell) || std::ranges::count(stand_ins, word) > 0 || cell.starts_with("***") ||
+  return is_number(cell) || std::ranges::contains(stand_ins, word) || cell.starts_with("***") ||
          (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
 }
 

@@ -118,11 +118,11 @@ void consider(Candidate next, Candidate& best, std::size_t wanted, const std::st
 
 Candidate best_row(std::string_view text, const std::string& file,
                    std::span<const std::string> wanted, const Layout& layout) {
-  constexpr std::size_t most_rows = 200;
+  constexpr std::size_t sampled_rows = 200;
   Splitter rows(text, layout.separator);
   Candidate best{{.rows = rows}};
   Cells cells;
-  for (std::size_t row = 0; row < most_rows && rows.next(cells); ++row) {
+  for (std::size_t row = 0; row < sampled_rows && rows.next(cells); ++row) {
     const auto holds_value = [&](std::size_t j) { return j < cells.size() && is_value(cells[j]); };
     if (best.columns.size() == wanted.size() && !is_comment(cells) &&
         std::ranges::any_of(best.columns, holds_value))

@@ -68,8 +68,7 @@ RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
       "sd",   "standarddeviation", "variance", "min",    "max", "minimum", "maximum",
       "count"};
   std::string word = folded(*label);
-  std::erase_if(
-      word, [](char letter) { return std::string_view(" .:-").find(letter) != std::string::npos; });
+  std::erase_if(word, [](char letter) { return std::string_view(" .:-").contains(letter); });
   if (totals.contains(word)) return total;
   return summaries.contains(word) ? summary : data;
 }
@@ -78,7 +77,7 @@ RowKind kind_of(const Cells& cells, std::string_view text, const Test& labels) {
 std::vector<Row> rows_below(const Header& header, std::span<const std::size_t> wanted,
                             const std::string& file) {
   using enum RowKind;
-  const auto labels = [&](std::size_t column) { return std::ranges::count(wanted, column) == 0; };
+  const auto labels = [&](std::size_t column) { return !std::ranges::contains(wanted, column); };
   const std::size_t width = header.names.size();
   std::vector<Row> all;
   Splitter rows = header.rows;
@@ -128,7 +127,7 @@ void TextTable::choose_rows() {
     if (row.kind != ruler) passed_over[reason].push_back(std::to_string(row.line));
   };
   const auto is_one_of = [](const Row& row, std::initializer_list<RowKind> kinds) {
-    return std::ranges::count(kinds, row.kind) > 0;
+    return std::ranges::contains(kinds, row.kind);
   };
   constexpr std::ptrdiff_t most_heading_rows = 3;
   auto first = all.begin();
@@ -189,7 +188,7 @@ void TextTable::refuse_possible_units(const Cells& first) const {
     if (is_value(first[j]) && first[j] != "1") return;
     has_unit |= !first[j].empty() && !is_value(first[j]) && has_numbers(j);
   }
-  if (!has_unit || std::ranges::count(first, "1") == 0) return;
+  if (!has_unit || !std::ranges::contains(first, "1")) return;
   refuse(file_, lines_.front(),
          "this row has words among its numbers, so it may be a sample or a row of units; mend or "
          "delete it");
@@ -234,7 +233,7 @@ Matrix<double> TextTable::numbers(std::span<const std::size_t> columns) const {
   std::optional<char> mark;
   for (const std::size_t j : columns) mark = mark ? mark : columns_[j].decimal_mark;
   const auto others_show = [&](char one) {
-    return std::ranges::count(columns_, std::optional(one), &ColumnFacts::decimal_mark) > 0;
+    return std::ranges::contains(columns_, std::optional(one), &ColumnFacts::decimal_mark);
   };
   const char separator = header_.rows.separator();
   const bool commas = separator != ',' && others_show(',');
@@ -243,7 +242,7 @@ Matrix<double> TextTable::numbers(std::span<const std::size_t> columns) const {
   Matrix<double> values(lines_.size(), columns.size());
   for_each_row([&](const Cells& cells, std::size_t row) {
     for (std::size_t k = 0; const std::size_t j : columns) {
-      const bool has_comma = trusts_commas && cells[j].find(',') != std::string_view::npos;
+      const bool has_comma = trusts_commas && cells[j].contains(',');
       values(row, k++) = number_in(cells[j], has_comma ? ',' : mark, doubts_points,
                                    {&file_, lines_[row], names()[j]});
     }

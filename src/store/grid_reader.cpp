@@ -15,13 +15,13 @@
 namespace ensgen::store {
 namespace {
 
-struct Row {
+struct GridRow {
   Cells cells;
   std::size_t line;
 };
 
-std::vector<Row> rows_of(std::string_view text, char separator) {
-  std::vector<Row> rows;
+std::vector<GridRow> rows_of(std::string_view text, char separator) {
+  std::vector<GridRow> rows;
   Splitter splitter(text, separator);
   for (Cells cells; splitter.next(cells);) {
     if (!is_comment(cells)) rows.push_back({cells, splitter.line()});
@@ -34,11 +34,11 @@ char separator_of(std::string_view text, const std::string& file) {
   const auto [separator, width] = layout_of(text, file);
   if ((separator != ',' && separator != no_separator) || width > 2) return separator;
 
-  std::vector<Row> rows = rows_of(text, ',');
-  std::erase_if(rows, [](const Row& row) { return !is_value(row.cells.front()); });
-  const auto is_split_decimal = [](const Row& row) {
+  std::vector<GridRow> rows = rows_of(text, ',');
+  std::erase_if(rows, [](const GridRow& row) { return !is_value(row.cells.front()); });
+  const auto is_split_decimal = [](const GridRow& row) {
     return row.cells.size() <= 2 && is_number(row.cells.front()) &&
-           std::ranges::none_of(row.cells, [](auto cell) { return cell.find('.') != cell.npos; });
+           std::ranges::none_of(row.cells, [](auto cell) { return cell.contains('.'); });
   };
   if (!std::ranges::all_of(rows, is_split_decimal)) return separator;
   bool all_below_one = true;
@@ -67,7 +67,7 @@ std::string column_name(std::string_view cell) {
 
 bool names_labels(std::string_view cell) {
   constexpr std::array names{"index", "id", "row", "x", "y"};
-  return std::ranges::count(names, column_name(cell)) > 0;
+  return std::ranges::contains(names, column_name(cell));
 }
 
 bool is_total(std::string_view cell) {
@@ -75,9 +75,9 @@ bool is_total(std::string_view cell) {
 }
 
 /// Drops the rows above the grid. Returns whether the last of them shows a column of row labels.
-bool drop_heading(std::vector<Row>& rows, const std::string& file) {
+bool drop_heading(std::vector<GridRow>& rows, const std::string& file) {
   const std::size_t width = rows.back().cells.size();
-  const auto is_heading = [&](const Row& row) {
+  const auto is_heading = [&](const GridRow& row) {
     const std::string_view corner = row.cells.front();
     const auto rest = std::span(row.cells).subspan(1);
     if (is_value(corner)) return false;
@@ -96,7 +96,7 @@ bool drop_heading(std::vector<Row>& rows, const std::string& file) {
       column_name(header[1]) == "y") {
     refuse(file, line, "this is a list of points, but a grid has a row of masses for each y");
   }
-  const Cells column = mapped(rows, [](const Row& row) { return row.cells.front(); });
+  const Cells column = mapped(rows, [](const GridRow& row) { return row.cells.front(); });
   const bool numbered = column.size() > 1 && (counts_up(column, 0) || counts_up(column, 1));
   // R leaves the labels' column out of the header.
   if (header.size() + 1 == width) return numbered && width > 2;
@@ -105,13 +105,13 @@ bool drop_heading(std::vector<Row>& rows, const std::string& file) {
 }
 
 /// pandas and spreadsheets number the columns so.
-void refuse_numbered_header(const std::vector<Row>& rows, const std::string& file) {
+void refuse_numbered_header(const std::vector<GridRow>& rows, const std::string& file) {
   const auto top = std::span(rows[0].cells).subspan(is_value(rows[0].cells[0]) ? 0 : 1);
   const bool from_zero = counts_up(top, 0);
   if (rows.size() < 2 || top.empty() || !(from_zero || counts_up(top, 1))) return;
   const auto any_below = [&](const auto& test) {
     return std::any_of(rows.begin() + 1, rows.end(),
-                       [&](const Row& row) { return std::ranges::any_of(row.cells, test); });
+                       [&](const GridRow& row) { return std::ranges::any_of(row.cells, test); });
   };
   const auto has_fraction = [](auto cell) { return cell.find_first_of(".,e") != cell.npos; };
   const bool other_style = any_below([](auto cell) { return cell.ends_with(".0"); }) ||
@@ -140,7 +140,7 @@ bool starts_with_an_axis(const Matrix<double>& grid) {
 
 Matrix<double> read_grid(std::string_view text, const std::string& file) {
   const char separator = separator_of(text, file);
-  std::vector<Row> rows = rows_of(text, separator);
+  std::vector<GridRow> rows = rows_of(text, separator);
   const std::size_t all_rows = rows.size();
   bool labelled = !rows.empty() && drop_heading(rows, file);
   if (rows.empty()) throw InputError(file + " is empty: it has no row of numbers");
@@ -148,7 +148,7 @@ Matrix<double> read_grid(std::string_view text, const std::string& file) {
 
   const std::size_t width = rows.front().cells.size();
   labelled |=
-      std::ranges::none_of(rows, [](const Row& row) { return is_value(row.cells.front()); }) &&
+      std::ranges::none_of(rows, [](const GridRow& row) { return is_value(row.cells.front()); }) &&
       rows.size() > 1;
   const std::size_t skipped = labelled && width > 1 ? 1 : 0;
   std::optional<char> mark;

@@ -1,6 +1,11 @@
 #pragma once
 
-#include <highfive/H5File.hpp>
+// GCC takes a base class that a later one reads in its constructor to be uninitialised.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#include <highfive/H5Utility.hpp>
+#include <highfive/highfive.hpp>
+#pragma GCC diagnostic pop
 
 namespace ensgen::store {
 

@@ -5,9 +5,6 @@
 #include <climits>
 #include <utility>
 
-#include <highfive/H5Utility.hpp>
-#include <highfive/highfive.hpp>
-
 #include "core/format.hpp"
 #include "store/hdf5_access.hpp"
 

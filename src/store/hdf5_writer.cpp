@@ -5,9 +5,6 @@
 #include <optional>
 #include <system_error>
 
-#include <highfive/H5File.hpp>
-#include <highfive/H5Utility.hpp>
-
 #include "core/format.hpp"
 #include "store/files.hpp"
 #include "store/hdf5_access.hpp"

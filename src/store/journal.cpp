@@ -33,7 +33,7 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far = 0) {
       crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-struct Header {
+struct EntryHeader {
   std::uint32_t key_size;
   std::uint64_t record_size;
   std::uint32_t body_checksum;
@@ -48,17 +48,17 @@ struct Header {
   }
 };
 
-std::optional<Header> read_header(std::string_view bytes) {
+std::optional<EntryHeader> read_header(std::string_view bytes) {
   if (bytes.size() < header_size) return std::nullopt;
   ByteReader reader(bytes.substr(marker.size()));
-  const Header header{reader.number<std::uint32_t>(), reader.number<std::uint64_t>(),
-                      reader.number<std::uint32_t>()};
+  const EntryHeader header{reader.number<std::uint32_t>(), reader.number<std::uint64_t>(),
+                           reader.number<std::uint32_t>()};
   return header.encoded() == bytes ? std::optional(header) : std::nullopt;
 }
 
 Bytes entry_of(const std::string& key, std::string_view record) {
-  const Header header{narrow<std::uint32_t>(key.size()), record.size(),
-                      checksum(record, checksum(key))};
+  const EntryHeader header{narrow<std::uint32_t>(key.size()), record.size(),
+                           checksum(record, checksum(key))};
   return header.encoded().append(key).append(record);
 }
 
@@ -102,7 +102,7 @@ void Journal::scan() {
   const std::size_t size = file_->size();
   end_ = signature.size();
   for (std::size_t offset = end_; offset < size;) {
-    const std::optional<Header> header = read_header(file_->read(offset, header_size));
+    const std::optional<EntryHeader> header = read_header(file_->read(offset, header_size));
     if (!header) {
       offset = next_marker(offset + 1);
       continue;

@@ -65,8 +65,8 @@ std::optional<double> read_plain_number(std::string_view number) {
 
   // Fortran writes 1.5D+00, and has no room for the letter in 0.25-103.
   const bool has_letter = rest.find_first_of("dDqQ") == 0;
-  const bool has_three_digits = rest.size() == 4 && rest.find_first_of("+-") == 0 &&
-                                mantissa.find('.') != std::string_view::npos;
+  const bool has_three_digits =
+      rest.size() == 4 && rest.find_first_of("+-") == 0 && mantissa.contains('.');
   if (!(has_letter || has_three_digits) || mantissa.find_first_of("eE") != std::string_view::npos)
     return std::nullopt;
   return read_plain_number(formatted("{}e{}", mantissa, rest.substr(has_letter ? 1 : 0)));

@@ -97,10 +97,10 @@ Poisson<T>::Poisson(const Layout& layout)
   std::vector<double> factors(along_x.size());
   for (std::size_t j = 0; j < rows; ++j) {
     const double along_y = eigenvalue(2 * j, rows);
-    const double neighbours = j == 0 || j + 1 == rows ? 1 : 2;
+    const double adjacent = j == 0 || j + 1 == rows ? 1 : 2;
     for (std::size_t e = 0; e < factors.size(); ++e) {
       const double pivot = periodic ? (along_x[e] + along_y) * to_real(layout.cells())
-                                    : along_x[e] / to_real(rows * rows) + neighbours - factors[e];
+                                    : along_x[e] / to_real(rows * rows) + adjacent - factors[e];
       factors[e] = pivot > 0 ? 1 / pivot : 0;  // A zero pins the constant.
       factors_[j * spectrum_stride_ + e] = static_cast<T>(factors[e]);
     }

@@ -22,7 +22,7 @@ inline Equation block_equation(std::size_t cells, const std::vector<std::size_t>
 
 inline void add_source(Equation& equation, double density) {
   std::vector<int> cells(equation.mesh.cells.rows());
-  std::iota(cells.begin(), cells.end(), 0);
+  std::ranges::iota(cells, 0);
   equation.forcings[0].add_source(equation.mesh, cells, density);
 }
 

@@ -51,7 +51,7 @@ TEST(OrderStatistics, AgreeWithSortingOnTiesAndOutliers) {
 
 TEST(Tails, WithoutAGeneratorTheyAreOrderStatisticsWithBinomialBounds) {
   Values solved(100);
-  std::iota(solved.begin(), solved.end(), 1);
+  std::ranges::iota(solved, 1);
   TailEstimator tails(100, 8, 0.95);
   tails.observe({solved, solved}, {});
   const Interval median = tails.quantile(0.5);

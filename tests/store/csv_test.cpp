@@ -147,8 +147,7 @@ class SavedTable {
 
   void write_row(const Names& cells) {
     for (std::size_t j = 0; j < cells.size(); ++j) {
-      const bool quoted =
-          cells.size() > 1 && separator_[0] == ',' && cells[j].find(',') != std::string::npos;
+      const bool quoted = cells.size() > 1 && separator_[0] == ',' && cells[j].contains(',');
       text += (j > 0 ? separator_ : "") + (quoted ? '"' + cells[j] + '"' : cells[j]);
     }
     text += pick({"\n", "\n", "\r\n", "\n\n"});

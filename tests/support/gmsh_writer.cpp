@@ -160,7 +160,7 @@ std::vector<std::vector<int>> sides_of(bool solid) {
 Style plain_style(const Drawing& drawing) {
   Style style;
   style.numbers.resize(drawing.points.size());
-  std::iota(style.numbers.begin(), style.numbers.end(), 1);
+  std::ranges::iota(style.numbers, 1);
   for (const auto& piece : drawing.pieces) {
     for (const std::string& name : piece.groups)
       style.tags.try_emplace({dimension_of(piece.type), name}, style.tags.size() + 1);
@@ -170,7 +170,7 @@ Style plain_style(const Drawing& drawing) {
 
 void shuffle_nodes(Drawing& drawing, std::mt19937& random) {
   std::vector<int> places(drawing.points.size());
-  std::iota(places.begin(), places.end(), 0);
+  std::ranges::iota(places, 0);
   std::ranges::shuffle(places, random);
   for (std::size_t i = 0; const Drawing::Point& point : std::vector(drawing.points))
     drawing.points[places[i++]] = point;
@@ -252,7 +252,7 @@ std::string gmsh_file(Drawing drawing, std::mt19937& random, bool reorders) {
   std::ranges::shuffle(style.numbers, random);
   // Each dimension's tags start from 1, so they collide.
   std::vector<int> tags(style.tags.size());
-  std::iota(tags.begin(), tags.end(), 1);
+  std::ranges::iota(tags, 1);
   std::ranges::shuffle(tags, random);
   for (std::array<std::size_t, 4> used{}; auto& [group, tag] : style.tags)
     tag = tags[used.at(group.first)++];

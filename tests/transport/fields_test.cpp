@@ -12,22 +12,22 @@ namespace {
 using testing::random_matrix;
 using Values = std::vector<double>;
 
-const Options tight{.tolerance = 1e-7};
+const Options precise{.tolerance = 1e-7};
 
 TEST(Fields, NegativeValuesAreCutUnlessTheReferenceHasSome) {
   const Values left{1, 0, 1, 0};
-  EXPECT_NEAR(between_fields(Values{0, 3, 0, 3}, left, 2, tight).value, 0.5, 1e-7);
-  EXPECT_NEAR(between_fields(Values{-1, 3, -2, 3}, left, 2, tight).value, 0.5, 1e-7);
-  EXPECT_NEAR(between_fields(Values{-4, -4, -4, -4}, Values{-3, -5, -3, -5}, 2, tight).value, 0.25,
-              1e-7);
-  EXPECT_EQ(between_fields(Values(4), Values(4), 2, tight).value, 0);
-  EXPECT_TRUE(std::isnan(between_fields(Values(4), left, 2, tight).value));
-  EXPECT_TRUE(std::isnan(between_fields(Values{1, NAN, 1, 1}, left, 2, tight).value));
+  EXPECT_NEAR(between_fields(Values{0, 3, 0, 3}, left, 2, precise).value, 0.5, 1e-7);
+  EXPECT_NEAR(between_fields(Values{-1, 3, -2, 3}, left, 2, precise).value, 0.5, 1e-7);
+  EXPECT_NEAR(between_fields(Values{-4, -4, -4, -4}, Values{-3, -5, -3, -5}, 2, precise).value,
+              0.25, 1e-7);
+  EXPECT_EQ(between_fields(Values(4), Values(4), 2, precise).value, 0);
+  EXPECT_TRUE(std::isnan(between_fields(Values(4), left, 2, precise).value));
+  EXPECT_TRUE(std::isnan(between_fields(Values{1, NAN, 1, 1}, left, 2, precise).value));
 }
 
 TEST(Fields, ACubeIsSummedAlongZ) {
   EXPECT_NEAR(
-      between_fields(Values{0, 1, 0, 1, 0, 0, 0, 0}, Values{0, 0, 0, 0, 1, 0, 1, 0}, 2, tight)
+      between_fields(Values{0, 1, 0, 1, 0, 0, 0, 0}, Values{0, 0, 0, 0, 1, 0, 1, 0}, 2, precise)
           .value,
       0.5, 1e-7);
 }
