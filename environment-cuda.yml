@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - gxx=14 # the newest that this CUDA takes
+  - binutils # gxx alone brings no `ar` under that name.
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
